@@ -1,0 +1,61 @@
+// CUDA's function and variable qualifiers. Other compilers than ours see them as empty.
+#pragma once
+
+// `__HIP__` is hidden from programs later on, so remember what it says.
+#if defined(__HIP__) && !defined(__HIPIFY_GPU_COMPILER__)
+#define __HIPIFY_GPU_COMPILER__ 1
+#if defined(__HIP_DEVICE_COMPILE__)
+#define __HIPIFY_DEVICE_PASS__ 1
+#endif
+#endif
+
+#if defined(__HIPIFY_GPU_COMPILER__)
+#define __host__ __attribute__((host))
+#define __device__ __attribute__((device))
+#define __global__ __attribute__((global))
+#define __shared__ __attribute__((shared))
+#define __constant__ __attribute__((constant))
+#define __managed__ __attribute__((managed))
+// Only the block size is a promise. The other arguments tune NVIDIA's register allocation.
+#define __HIPIFY_MAX_THREADS(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, (threads))))
+#define __launch_bounds__(...) __HIPIFY_MAX_THREADS(__VA_ARGS__, )
+#else
+#ifndef __host__
+#define __host__
+#endif
+#ifndef __device__
+#define __device__
+#endif
+#define __global__
+#define __shared__
+#define __constant__
+#define __managed__
+#define __launch_bounds__(...)
+#endif
+
+#ifndef __forceinline__
+#define __forceinline__ inline __attribute__((always_inline))
+#endif
+#ifndef __align__
+#define __align__(n) __attribute__((aligned(n)))
+#endif
+#define __builtin_align__(n) __align__(n)
+#define __no_return__ __attribute__((noreturn))
+#define __thread__ __thread
+#define __inline_hint__
+#define __grid_constant__
+#define __maxnreg__(n)
+#define __nv_pure__ __attribute__((pure))
+#define __device_builtin__
+#define __cudart_builtin__
+
+#define CUDARTAPI
+#define CUDARTAPI_CDECL
+
+// How these headers declare a function of both sides. C has no overloads, so there it is static.
+#if defined(__cplusplus)
+#define __HIPIFY_BOTH __host__ __device__ inline __attribute__((always_inline))
+#else
+#define __HIPIFY_BOTH static __inline__
+#endif
+#define __HIPIFY_DEVICE __device__ inline __attribute__((always_inline))
