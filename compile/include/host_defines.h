@@ -1,13 +1,7 @@
 // CUDA's function and variable qualifiers. Other compilers than ours see them as empty.
 #pragma once
 
-// `__HIP__` is hidden from programs later on, so remember what it says.
-#if defined(__HIP__) && !defined(__HIPIFY_GPU_COMPILER__)
-#define __HIPIFY_GPU_COMPILER__ 1
-#if defined(__HIP_DEVICE_COMPILE__)
-#define __HIPIFY_DEVICE_PASS__ 1
-#endif
-#endif
+#include "hipify/target.h"
 
 #if defined(__HIPIFY_GPU_COMPILER__)
 #define __host__ __attribute__((host))
@@ -16,9 +10,13 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
-// Only the block size is a promise. The other arguments tune NVIDIA's register allocation.
-#define __HIPIFY_MAX_THREADS(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, (threads))))
-#define __launch_bounds__(...) __HIPIFY_MAX_THREADS(__VA_ARGS__, )
+// Only the block size is a promise; the other arguments tune NVIDIA's register allocation. A
+// function picks it out because the preprocessor would split `Tile<4, 8>::threads`.
+extern "C++" constexpr int __hipify_block_limit(long long threads, long long = 0, long long = 0) {
+  return threads > 0 && threads < 1024 ? threads : 1024;
+}
+#define __launch_bounds__(...)                                                                     \
+  __attribute__((amdgpu_flat_work_group_size(1, __hipify_block_limit(__VA_ARGS__))))
 #else
 #ifndef __host__
 #define __host__
@@ -59,3 +57,13 @@
 #define __HIPIFY_BOTH static __inline__
 #endif
 #define __HIPIFY_DEVICE __device__ inline __attribute__((always_inline))
+
+// For a name that clang's own HIP headers define differently, when plain hipcc has included them.
+#if defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__)
+#define __HIPIFY_PREFERRED __attribute__((enable_if(true, "")))
+#else
+#define __HIPIFY_PREFERRED
+#endif
+
+// Declares a function that has no counterpart. Only a call that reaches machine code is an error.
+#define __HIPIFY_REFUSED(why) __device__ __attribute__((error(why)))

@@ -1,5 +1,6 @@
 // CUDA's vector types: plain structs with NVIDIA's sizes and alignments, and no operators.
 #pragma once
+#define __VECTOR_TYPES_H__
 
 #include "host_defines.h"
 
@@ -42,6 +43,7 @@ __HIPIFY_VECTOR_TYPES(__HIPIFY_ROW)
 __HIPIFY_WIDE_VECTOR_TYPES(__HIPIFY_ROW)
 #undef __HIPIFY_ROW
 
+#if !defined(__HIPIFY_HIP_HOST_API__) // That API brings its own.
 typedef struct dim3 {
   unsigned int x, y, z;
 #if defined(__cplusplus)
@@ -51,3 +53,4 @@ typedef struct dim3 {
   __host__ __device__ constexpr operator uint3() const { return uint3{x, y, z}; }
 #endif
 } dim3;
+#endif
