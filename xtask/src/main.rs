@@ -1,5 +1,6 @@
 //! Set-up, benchmarks and generators: `cargo xtask --help`.
 
+mod mappings;
 mod shell;
 
 use clap::Parser;
@@ -9,10 +10,14 @@ use clap::Parser;
 enum Task {
     /// Runs the tests
     Test,
+    /// Derives the mappings from both vendors' headers, or checks them
+    #[command(subcommand)]
+    Mappings(mappings::Task),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
+        Task::Mappings(task) => mappings::run(&task),
         Task::Test => shell::run(shell::cargo().args(["test", "--workspace"])),
     }
 }

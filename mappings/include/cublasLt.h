@@ -1,0 +1,6 @@
+#pragma once
+
+#include <cublas_api.h>
+#include <stdio.h>
+
+#include <hipify/api/cublasLt.h>

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <hipify/api/cudaProfiler.h>

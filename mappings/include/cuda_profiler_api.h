@@ -1,0 +1,5 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <hipify/api/cuda_profiler_api.h>

@@ -1,0 +1,3 @@
+#pragma once
+
+#include <hipify/api/library_types.h>

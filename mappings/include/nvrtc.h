@@ -1,0 +1,5 @@
+#pragma once
+
+#include <stdlib.h>
+
+#include <hipify/api/nvrtc.h>

@@ -1,0 +1,5 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <hipify/api/surface_types.h>

@@ -1,0 +1,43 @@
+//! The data files and their format.
+//!
+//! `cuda/` has a row for each CUDA name, and `rocm/` one for each ROCm name, which has no action:
+//!
+//! ```text
+//! [cuda_runtime_api.h]
+//! cudaMalloc | fn(devPtr: *mut *mut void, size: size_t) -> cudaError_t | rename hipMalloc
+//! cudaMemAdvise@12 | fn(…) -> cudaError_t | shim; native rename hipMemAdvise
+//! cudaMemcpyKind | enum | rename hipMemcpyKind
+//!   cudaMemcpyHostToHost | = 0 | rename hipMemcpyHostToHost
+//! ```
+//!
+//! `[…]` names the header that declares the rows below it, and `@12` limits a row to one major version.
+
+mod action;
+mod fit;
+mod index;
+mod library;
+mod row;
+mod types;
+
+pub use action::Action;
+pub use fit::{Argument, Call, Pairing, Passing};
+pub use index::{Index, Layout};
+pub use library::{Kind, Library, RocmLibrary};
+pub use row::{Declaration, Row, UNDECLARED, parse, print};
+pub use types::{Builtin, Class, Field, Record, Signature, Type};
+
+/// The major versions of CUDA that the rows describe.
+pub const CUDA_MAJORS: [u32; 2] = [12, 13];
+
+/// The major versions of ROCm that the rows describe.
+pub const ROCM_MAJORS: [u32; 2] = [6, 7];
+
+/// Whether `name` begins as CUDA's own names do. The few that do not, like `MAJOR_VERSION`, may be the program's.
+pub fn has_cuda_prefix(name: &[u8]) -> bool {
+    matches!(name, [b'c', b'u', ..] | [b'C', b'U', ..] | [b'n', b'v', ..] | [b'N', b'V', ..])
+}
+
+/// The value of a macro's body, if that is a plain integer.
+pub fn integer(body: &str) -> Option<i64> {
+    body.strip_prefix("0x").map_or_else(|| body.parse(), |digits| i64::from_str_radix(digits, 16)).ok()
+}
