@@ -1,0 +1,60 @@
+//! Translates CUDA source to HIP: source in, source and diagnostics out. It touches no files and starts no processes.
+//!
+//! It works on tokens, so strings, comments and the program's own names stay as they are, every `#if` branch is
+//! translated, and line numbers hold.
+
+mod dialect;
+mod edits;
+mod includes;
+mod launches;
+pub mod lexer;
+mod names;
+mod translator;
+
+use std::ops::Range;
+
+pub use dialect::with_dialect_header;
+pub use includes::{Include, IncludeKind, scan_includes};
+pub use translator::translate;
+
+/// Changes with the translator's code and with the mappings.
+pub const DIGESTS: [&str; 2] = [env!("SOURCE_DIGEST"), hipify_mappings::DIGEST];
+
+/// Larger sources are refused.
+pub const MOST_SOURCE_BYTES: usize = 64 << 20;
+
+/// Who reads the translation.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// Our compiler, with headers that have CUDA's names. Only what clang cannot parse changes.
+    Shim,
+    /// Our compiler, with ROCm's host API.
+    Native,
+    /// People, and hipcc alone. No later step can lower or refuse anything.
+    Standalone,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Translation {
+    /// `None` if no byte had to change.
+    pub text: Option<Vec<u8>>,
+    pub includes: Vec<Include>,
+    /// How many of `includes` come before anything else that has an effect.
+    pub leading_includes: usize,
+    /// The source has no effect but that of its includes.
+    pub has_only_includes: bool,
+    /// It uses something that HIP lacks or that means something else there: see [`with_dialect_header`].
+    pub needs_dialect: bool,
+    /// It uses the time of day, or embeds a file that the compiler does not report.
+    pub unrepeatable: Option<&'static str>,
+    pub refusals: Vec<Refusal>,
+}
+
+/// Something that cannot keep its meaning.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Refusal {
+    /// Bytes of the source.
+    pub span: Range<usize>,
+    pub cause: String,
+    pub way_out: String,
+}

@@ -1,0 +1,125 @@
+//! The one pass over a source's tokens.
+
+use memchr::memmem;
+
+use crate::{
+    Include, MOST_SOURCE_BYTES, Mode, Refusal, Translation, dialect,
+    edits::Edits,
+    includes, launches,
+    lexer::{Kind, tokenize},
+    names,
+};
+
+/// `is_own` tells whether an include finds one of the program's files, which wins over a CUDA header of that name.
+pub fn translate(source: &[u8], mode: Mode, is_own: &dyn Fn(&Include) -> bool) -> Translation {
+    let mut translation = Translation::default();
+    if source.len() > MOST_SOURCE_BYTES {
+        translation.refusals.push(too_large());
+        return translation;
+    }
+    let tokens = tokenize(source);
+    let mut edits = Edits::default();
+    let mut launch_end = 0;
+    for (index, token) in tokens.iter().enumerate() {
+        if let Some(include) = Include::at(source, &tokens, index) {
+            if mode != Mode::Shim && !is_own(&include) {
+                names::rename_header(&include, token, &mut edits);
+            }
+            translation.includes.push(include);
+        }
+        match token.kind {
+            Kind::Identifier => {
+                let name = token.text(source);
+                if matches!(&*name, b"__TIME__" | b"__DATE__" | b"__TIMESTAMP__") {
+                    translation.unrepeatable = Some("uses the time or the date");
+                }
+                if mode != Mode::Shim {
+                    translation.needs_dialect |= dialect::is_dialect_name(&name);
+                    translation.refusals.extend(names::rename(&name, token, &mut edits).err());
+                }
+            }
+            Kind::String if memmem::find(&source[token.span()], b".incbin").is_some() => {
+                translation.unrepeatable = Some("embeds a file with `.incbin`");
+            }
+            Kind::Punctuation(b'<') if index >= launch_end => {
+                launch_end = index + launches::join_brackets(source, &tokens, index, &mut edits).unwrap_or(0);
+            }
+            _ => {}
+        }
+    }
+    (translation.leading_includes, translation.has_only_includes) = includes::leading(source, &tokens);
+    translation.text = edits.apply(source);
+    translation
+}
+
+fn too_large() -> Refusal {
+    Refusal {
+        span: 0..0,
+        cause: format!("the file is larger than the limit of {} MiB", MOST_SOURCE_BYTES >> 20),
+        way_out: "split it into several files".to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+    use crate::IncludeKind;
+
+    fn translated(source: &str, mode: Mode) -> String {
+        let translation = translate(source.as_bytes(), mode, &|include| include.name == "cuda.h");
+        translation.text.map_or(source.to_owned(), |text| String::from_utf8(text).unwrap())
+    }
+
+    #[test]
+    fn names_change_in_every_branch_but_not_in_text() {
+        let source =
+            "#if 0\ncudaFree(p); // cudaFree\n#else\nputs(\"cudaFree\"); my_cudaFree(); cudaFreeAll();\n#endif\n";
+        assert_eq!(translated(source, Mode::Native), source.replacen("cudaFree", "hipFree", 1));
+        assert_eq!(translated(source, Mode::Shim), source);
+    }
+
+    #[test]
+    fn the_programs_own_header_wins() {
+        let source = "#include \"cuda.h\"\n#include \"cuda_runtime.h\"\n";
+        assert_eq!(translated(source, Mode::Native), "#include \"cuda.h\"\n#include <hip/hip_runtime.h>\n");
+    }
+
+    #[test]
+    fn spaced_launch_brackets_are_joined() {
+        assert_eq!(translated("k<T> << <f(a>>>(b)), 2 >> > (x);", Mode::Shim), "k<T> <<<f(a>>>(b)), 2 >>> (x);");
+        let template = "friend S& operator<< <A<B<int>> >(S&, T);";
+        assert_eq!(translated(template, Mode::Shim), template);
+    }
+
+    #[test]
+    fn includes_are_listed() {
+        let source = b"// a\n#pragma once\n#include <a.h>\n#include \"b.h\"\n#if __has_include(<c.h>)\n#include D\n";
+        let translation = translate(source, Mode::Shim, &|_| false);
+        let found: Vec<_> = translation.includes.iter().map(|it| (it.name.as_str(), it.kind, it.is_question)).collect();
+        use IncludeKind::*;
+        assert_eq!(
+            found,
+            [("a.h", Angled, false), ("b.h", Quoted, false), ("c.h", Angled, true), ("", Computed, false)]
+        );
+        assert_eq!((translation.leading_includes, translation.has_only_includes), (2, false));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 1000, ..ProptestConfig::default() })]
+
+        #[test]
+        fn lines_keep_their_numbers_and_a_second_pass_changes_nothing(
+            fragments in prop::collection::vec(prop::sample::select(vec![
+                "cudaFree", "cuda\\\nFree", " ", "\n", "\r\n", "<", "<<", ">", ">>", "(", ")", ";", "\"", "/*", "*/",
+                "\n#include <cuda_runtime.h>\n", "\n#define A ", "\\\n",
+            ]), 0..40)
+        ) {
+            let source = fragments.concat();
+            let once = translated(&source, Mode::Native);
+            prop_assert_eq!(once.matches('\n').count(), source.matches('\n').count());
+            prop_assert_eq!(translated(&once, Mode::Native), once);
+        }
+    }
+}
