@@ -1,0 +1,9 @@
+// What every .cu file sees before its first line, as with nvcc.
+#pragma once
+
+#ifdef __HIPIFY_NATIVE__
+#include "dialect.h"
+#include <hip/hip_runtime.h>
+#else
+#include "../cuda_runtime.h"
+#endif
