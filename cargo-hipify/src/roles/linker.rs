@@ -1,0 +1,34 @@
+//! Stands between rustc and its linker, so that a program gets our libraries and finds them when it starts by itself.
+//!
+//! `RUSTFLAGS` could do that too, but setting it would silence the flags of the user's cargo configuration.
+
+use std::{
+    env,
+    ffi::OsString,
+    os::unix::process::CommandExt,
+    process::{Command, ExitCode},
+};
+
+use hipify_toolkit::{Libraries, Result, nvcc};
+
+use crate::child;
+
+/// The linker that cargo would have used.
+pub const VARIABLE: &str = "CARGO_HIPIFY_LINKER";
+
+pub fn own() -> OsString {
+    env::var_os(VARIABLE).unwrap_or_else(|| "cc".into())
+}
+
+pub fn run(arguments: &[OsString]) -> Result<ExitCode> {
+    let (context, libraries) = (super::context()?, super::own_toolkit()?.join("lib64"));
+    nvcc::refuse_nvidia_libraries(arguments.iter().filter_map(|argument| argument.to_str()), &libraries)?;
+    let mut linker = Command::new(own());
+    // The run path is for `dlopen("libcuda.so")`.
+    linker.arg("-L").arg(&libraries).args(arguments).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&libraries);
+    if context.settings.libraries == Libraries::Native {
+        linker.args(nvcc::native_link_flags(context.rocm()?));
+    }
+    let error = linker.exec();
+    Err(child::cannot_run(&linker, &error))
+}

@@ -1,0 +1,66 @@
+//! Which of CUDA's libraries a program can be linked with, and ROCm's that stand behind them.
+
+use camino::Utf8Path;
+use hipify_compile::{Error, Result, Rocm};
+
+const SHIMMED: [&str; 10] =
+    ["cuda", "cudart", "cudadevrt", "culibos", "cublas", "cublasLt", "cudnn", "curand", "nvrtc", "nvToolsExt"];
+/// NVIDIA's libraries that the shim lacks, and ROCm's nearest.
+const LACKING: [(&str, &str); 9] = [
+    ("cufft", "hipFFT"),
+    ("cufftw", "hipFFT"),
+    ("cusparse", "hipSPARSE"),
+    ("cusolver", "hipSOLVER"),
+    ("cusolverMg", "hipSOLVER"),
+    ("cutensor", "hipTensor"),
+    ("nccl", "RCCL"),
+    ("nvjpeg", "rocJPEG"),
+    ("nvidia-ml", "AMD SMI"),
+];
+/// What `native` code calls.
+const NATIVE: [&str; 6] = ["amdhip64", "hipblas", "hipblaslt", "MIOpen", "hiprand", "hiprtc"];
+
+pub fn is_shimmed(name: &str) -> bool {
+    SHIMMED.contains(&name.trim_end_matches("_static"))
+}
+
+/// Fails if a linker with these arguments would take a library of NVIDIA's. `ours` is the toolkit's `lib64`.
+pub fn refuse_nvidia_libraries<'a>(arguments: impl Iterator<Item = &'a str>, ours: &Utf8Path) -> Result<()> {
+    for argument in arguments {
+        let file = Utf8Path::new(argument);
+        let in_file_name = || file.file_name()?.strip_prefix("lib")?.split('.').next().filter(|_| file.is_file());
+        let is_library = matches!(file.extension(), Some("a" | "so")) || argument.contains(".so.");
+        let Some(name) = argument.strip_prefix("-l").or_else(|| in_file_name().filter(|_| is_library)) else {
+            continue;
+        };
+        if let Some((name, nearest)) = LACKING.iter().find(|(lacking, _)| *lacking == name.trim_end_matches("_static"))
+        {
+            let help = format!("turn off the feature that needs it, or port that part to {nearest}");
+            return Err(Error::new(
+                format!("the program links NVIDIA's `{name}`, which cargo-hipify does not provide"),
+                help,
+            ));
+        }
+        let is_ours = || {
+            file.canonicalize().ok().zip(ours.canonicalize().ok()).is_some_and(|(file, ours)| file.starts_with(ours))
+        };
+        if is_shimmed(name) && !argument.starts_with("-l") && !is_ours() {
+            let help = format!("link it as `-l{name}`, or find it through CUDA_PATH");
+            return Err(Error::new(format!("the program links `{file}`, which is not cargo-hipify's"), help));
+        }
+    }
+    Ok(())
+}
+
+/// Those of ROCm's libraries that `native` code may call and that are installed.
+pub fn native_libraries(rocm: &Rocm) -> impl Iterator<Item = &'static str> {
+    NATIVE.into_iter().filter(|name| rocm.libraries.join(format!("lib{name}.so")).exists())
+}
+
+/// Flags for a C compiler that link those of [`native_libraries`] that the program does call.
+pub fn native_link_flags(rocm: &Rocm) -> Vec<String> {
+    let folder = rocm.libraries.as_str();
+    let opening = ["-L", folder, "-Xlinker", "-rpath", "-Xlinker", folder, "-Wl,--push-state,--as-needed"];
+    let libraries = native_libraries(rocm).map(|name| format!("-l{name}"));
+    opening.into_iter().map(str::to_owned).chain(libraries).chain(["-Wl,--pop-state".to_owned()]).collect()
+}
