@@ -25,7 +25,8 @@ impl Backend {
             None => {}
         }
         let asks_for_rocm = watched_variable(Setting::Gfx.variable()).is_some();
-        let runs_rocm = || Rocm::is_installed(watched_variable("ROCM_PATH").as_deref()) && !gpus_present().is_empty();
+        let runs_rocm =
+            || Rocm::locate(watched_variable("ROCM_PATH").as_deref()) != Ok(None) && !gpus_present().is_empty();
         Ok(if asks_for_rocm || runs_rocm() || cuda::find_nvcc().is_none() { Self::Rocm } else { Self::Cuda })
     }
 }

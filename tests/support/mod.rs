@@ -30,6 +30,8 @@ pub fn clean_command(program: &str) -> Command {
     for (name, _) in env::vars().filter(|(name, _)| prefixes.iter().any(|prefix| name.starts_with(prefix))) {
         command.env_remove(name);
     }
+    // `cargo xtask test` names the linker that an unpacked ROCm needs.
+    command.envs(env::var_os("HIPIFY_TEST_LINKER").map(|it| ("CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER", it)));
     command.env("CARGO_HIPIFY_CACHE_DIR", kept_folder("cache"));
     command
 }

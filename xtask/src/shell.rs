@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 /// The root of the repository.
 pub fn root() -> &'static Utf8Path {
@@ -22,4 +22,18 @@ pub fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot run {:?}", command.get_program()))?;
     ensure!(status.success(), "{:?} failed: {status}", command.get_program());
     Ok(())
+}
+
+/// What `command` prints. If it fails, the error holds its messages.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| format!("cannot run {:?}", command.get_program()))?;
+    ensure!(output.status.success(), "{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// Builds `cargo-hipify` with a cargo profile, and returns its path.
+pub fn build_product(profile: &str) -> Result<Utf8PathBuf> {
+    run(cargo().args(["build", "--package", "cargo-hipify", "--profile", profile]))?;
+    let target = cargo_metadata::MetadataCommand::new().current_dir(root()).no_deps().exec()?.target_directory;
+    Ok(target.join(if profile == "dev" { "debug" } else { profile }).join("cargo-hipify"))
 }

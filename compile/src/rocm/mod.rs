@@ -37,9 +37,9 @@ impl Rocm {
         probe::cached(&locate::root(root)?, cache)
     }
 
-    /// Whether the machine has a ROCm, working or not.
-    pub fn is_installed(root: Option<&str>) -> bool {
-        root.is_some() || locate::root(None).is_ok()
+    /// The root of the machine's ROCm, working or not. It is an error if the `root` that is given has none.
+    pub fn locate(root: Option<&str>) -> Result<Option<Utf8PathBuf>> {
+        if root.is_some() { locate::root(root).map(Some) } else { Ok(locate::root(None).ok()) }
     }
 
     /// A program of hipcc's LLVM, such as `clang++` or `ld.lld`.
