@@ -1,4 +1,8 @@
 //! End-to-end tests, in one program so that it is linked once. They need ROCm: run them with `cargo xtask test`.
 
+mod cache;
+mod commands;
+mod crates;
+mod nvcc;
 mod programs;
 mod support;

@@ -1,7 +1,7 @@
 //! Every `fixtures/programs/**/NAME.cu` prints its `NAME.expected` on each emulated GPU.
 //!
 //! A first line `// nvcc: FLAGS` adds flags. `PROGRAMS=part` runs those whose path has that part, and
-//! `PROGRAM_TARGETS=gfx942` chooses the GPUs.
+//! `PROGRAM_TARGETS=gfx942` chooses the GPUs. Those in `slow/` run only if `PROGRAMS` is set.
 
 use std::{env, fs, path::Path};
 
@@ -12,10 +12,12 @@ use crate::support::{Run, Sandbox, TARGETS, emulated, fixture};
 
 #[test]
 fn programs_print_what_they_print_on_nvidia() {
-    let wanted = env::var("PROGRAMS").unwrap_or_default();
+    let wanted = env::var("PROGRAMS").ok();
     let targets = env::var("PROGRAM_TARGETS").unwrap_or_else(|_| TARGETS.join(","));
     let files = WalkDir::new(fixture("programs")).sort_by_file_name().into_iter().map(|file| file.unwrap().into_path());
-    let is_wanted = |path: &str| path.ends_with(".cu") && path.contains(&wanted);
+    let is_wanted = |path: &str| {
+        path.ends_with(".cu") && wanted.as_ref().map_or(!path.contains("/programs/slow/"), |part| path.contains(part))
+    };
     let programs: Vec<_> = files.filter(|path| is_wanted(path.to_str().unwrap())).collect();
     assert!(!programs.is_empty());
     let faults = in_parallel(&programs, |source| {

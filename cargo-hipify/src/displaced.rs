@@ -1,5 +1,5 @@
 //! Some build scripts direct nvcc's output into their own sources, where an NVIDIA build would pick it up. Ours is
-//! there only while we build: a journal in the data folder has what it replaced, and the target folder keeps ours.
+//! there only while we build: a journal in the state folder has what it replaced, and the target folder keeps ours.
 
 use std::{fs::File, io};
 
@@ -131,7 +131,7 @@ fn copy(from: &Utf8Path, to: &Utf8Path) -> io::Result<()> {
 }
 
 fn journal() -> Result<Utf8PathBuf> {
-    install::data_folder("displaced", &[])
+    Ok(install::state_folder()?.join("displaced"))
 }
 
 fn kept_in(target: &Utf8Path) -> Utf8PathBuf {

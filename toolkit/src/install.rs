@@ -11,6 +11,11 @@ pub fn data_folder(kind: &str, parts: &[&str]) -> Result<Utf8PathBuf> {
     Ok(own_folder(dirs::data_dir(), "XDG_DATA_HOME")?.join(format!("{kind}-{}", Digest::of_list(parts).short())))
 }
 
+/// For what must survive a kill, and then goes.
+pub fn state_folder() -> Result<Utf8PathBuf> {
+    own_folder(dirs::state_dir(), "XDG_STATE_HOME")
+}
+
 /// Our folder in one of the user's, which `variable` sets.
 pub(crate) fn own_folder(base: Option<std::path::PathBuf>, variable: &str) -> Result<Utf8PathBuf> {
     let base = base.and_then(|base| Utf8PathBuf::try_from(base).ok());

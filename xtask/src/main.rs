@@ -34,7 +34,7 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Runs every program of fixtures/programs on all three emulated GPUs
+    /// Runs every program of fixtures/programs, the slow ones too, on all three emulated GPUs
     Programs,
     /// Gets ROCm and prints the shell commands that select it
     Env,
@@ -58,9 +58,12 @@ fn main() -> Result<()> {
             shell::run(hipify.current_dir(shell::root().join("fixtures/cc-sys")))
         }
         Task::Test { arguments } => shell::run(cargo_test(&rocm()?).args(arguments)),
-        Task::Programs => {
-            shell::run(cargo_test(&rocm()?).arg("programs::").env("PROGRAM_TARGETS", "gfx90a,gfx942,gfx1100"))
-        }
+        Task::Programs => shell::run(
+            cargo_test(&rocm()?)
+                .arg("programs::")
+                .env("PROGRAMS", ".cu")
+                .env("PROGRAM_TARGETS", "gfx90a,gfx942,gfx1100"),
+        ),
         Task::Env => {
             for (name, value) in rocm()?.variables() {
                 println!("export {name}={}", shlex::try_quote(value.as_str())?);
