@@ -1,0 +1,111 @@
+//! Floats of 16 and 8 bits. The half-precision functions have no branches, so that they vectorise.
+
+const EXPONENT: u64 = 0x7ff << 52;
+/// How many more mantissa bits `f64` has than a half.
+const EXTRA_BITS: u32 = 42;
+
+pub const fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+#[inline(always)]
+pub fn from_half(bits: u16) -> f64 {
+    let magnitude = u64::from(bits & 0x7fff) << EXTRA_BITS;
+    let rebiased = magnitude + ((1023 - 15) << 52);
+    let subnormal = f64::from_bits(rebiased + (1 << 52)) - power_of_two(-14);
+    let value = match bits & 0x7c00 {
+        0 => subnormal.to_bits() & u64::MAX >> 1,
+        0x7c00 => magnitude | EXPONENT,
+        _ => rebiased,
+    };
+    f64::from_bits(value | u64::from(bits & 0x8000) << 48)
+}
+
+/// The exponent field that `value` has as a half, in the position and bias of an `f64`.
+#[inline(always)]
+fn half_exponent(value: f64) -> u64 {
+    (value.to_bits() & EXPONENT).clamp(power_of_two(-14).to_bits(), power_of_two(16).to_bits())
+}
+
+/// Rounds once, in the host's present rounding mode.
+#[inline(always)]
+pub fn to_half(value: f64) -> u16 {
+    let exponent = half_exponent(value);
+    // Adding this leaves the half's significand in the low bits.
+    let sum = value + f64::from_bits(exponent + (u64::from(EXTRA_BITS) << 52)).copysign(value);
+    let rounded = ((exponent - power_of_two(-14).to_bits()) >> EXTRA_BITS) + (sum.to_bits() & 0xfff);
+    let overflowed = if (value * f64::MAX).is_infinite() { 0x7c00 } else { 0x7bff };
+    let not_a_number = 0x7e00 | value.to_bits() >> EXTRA_BITS & 0x3ff;
+    let magnitude = if value.is_nan() {
+        not_a_number
+    } else if rounded >= 0x7c00 {
+        overflowed
+    } else {
+        rounded
+    };
+    (magnitude | value.to_bits() >> 48 & 0x8000) as u16
+}
+
+pub fn to_half_toward_zero(value: f64) -> u16 {
+    const LARGEST: f64 = 65504.0;
+    let step = f64::from_bits(half_exponent(value)) * power_of_two(-10);
+    to_half(if value.is_finite() { ((value / step).trunc() * step).clamp(-LARGEST, LARGEST) } else { value })
+}
+
+#[inline(always)]
+pub fn from_bfloat(bits: u16) -> f32 {
+    f32::from_bits(u32::from(bits) << 16)
+}
+
+/// Rounds to nearest, ties to even.
+pub fn to_bfloat(value: f32) -> u16 {
+    let bits = value.to_bits();
+    if value.is_nan() { (bits >> 16) as u16 | 0x40 } else { ((bits + 0x7fff + (bits >> 16 & 1)) >> 16) as u16 }
+}
+
+/// An 8-bit float of gfx942. It has no infinity and no negative zero, whose place its one NaN takes.
+#[derive(Clone, Copy)]
+pub struct Float8 {
+    mantissa_bits: i32,
+    bias: i32,
+}
+
+pub const FP8: Float8 = Float8 { mantissa_bits: 3, bias: 8 };
+pub const BF8: Float8 = Float8 { mantissa_bits: 2, bias: 16 };
+
+impl Float8 {
+    const NAN: u8 = 0x80;
+
+    pub fn decode(self, bits: u8) -> f32 {
+        let magnitude = i32::from(bits & 0x7f);
+        let exponent = (magnitude >> self.mantissa_bits).max(1);
+        let significand = magnitude - ((exponent - 1) << self.mantissa_bits);
+        let value = (f64::from(significand) * power_of_two(exponent - self.bias - self.mantissa_bits)) as f32;
+        match bits {
+            Self::NAN => -f32::NAN,
+            0x81.. => -value,
+            _ => value,
+        }
+    }
+
+    pub fn encode(self, value: f32) -> u8 {
+        self.round(value, f64::round_ties_even)
+    }
+
+    /// Rounds up as often as the dropped bits are large, given uniform `noise`.
+    pub fn encode_stochastic(self, value: f32, noise: u32) -> u8 {
+        let dropped_bits = 23 - self.mantissa_bits;
+        let fraction = f64::from(noise >> (32 - dropped_bits)) * power_of_two(-dropped_bits);
+        self.round(value, |steps| (steps + fraction).floor())
+    }
+
+    fn round(self, value: f32, to_integer: impl Fn(f64) -> f64) -> u8 {
+        let exponent = ((value.abs().to_bits() >> 23) as i32 - 127 + self.bias).max(1);
+        let steps = to_integer(f64::from(value.abs()) * power_of_two(self.bias + self.mantissa_bits - exponent));
+        match (steps as i32).saturating_add((exponent - 1) << self.mantissa_bits) {
+            0 => 0,
+            magnitude @ 1..0x80 => magnitude as u8 | u8::from(value < 0.0) << 7,
+            _ => Self::NAN,
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Runs a kernel launch: its waves, grouped in workgroups, on the host's cores.
+
+mod kernel;
+mod program;
+mod scheduler;
+mod stall;
+mod wave;
+mod workgroup;
+
+pub use kernel::{Kernel, Launch};
+pub use program::Program;
+pub use scheduler::run;
+pub use wave::*;

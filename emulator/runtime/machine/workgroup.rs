@@ -1,0 +1,189 @@
+//! The waves that share memory and a barrier.
+
+use std::{
+    cell::RefCell,
+    fmt::Write,
+    sync::{Arc, Mutex},
+};
+
+use super::{
+    kernel::{Launch, POISON, coordinates},
+    stall::Watch,
+    wave::{GridBarrier, Row, State, Wave},
+};
+use crate::{
+    comgr,
+    fault::Fault,
+    regions::{Region, Writers},
+    target::COMPUTE_UNITS,
+};
+
+const MAX_SPARE_WAVES: usize = 64;
+
+type Waves = Vec<Box<Wave>>;
+
+thread_local! {
+    /// Waves are kept between launches, since making one takes system calls.
+    static SPARE_WAVES: RefCell<Waves> = const { RefCell::new(Vec::new()) };
+}
+
+/// Room for one workgroup of a launch at a time.
+pub struct Workgroup<'a> {
+    launch: &'a Launch,
+    id: [u32; 3],
+    size: [u32; 3],
+    threads: Vec<(u64, Row)>,
+    waves: Waves,
+    /// In words, so that atomics are aligned.
+    shared: Vec<u64>,
+    pub watch: Watch,
+    pub instructions: u64,
+}
+
+pub enum Progress {
+    Working,
+    /// It may be waiting for something outside itself.
+    Polling,
+    Finished,
+}
+
+/// A fault, described for the user.
+pub struct Report {
+    pub text: String,
+    pub is_trap: bool,
+}
+
+impl<'a> Workgroup<'a> {
+    pub fn new(launch: &'a Launch, grid_barrier: &Arc<Mutex<GridBarrier>>) -> Self {
+        // Hardware hands out shared memory in pieces of this size.
+        const GRANULE: u64 = 512;
+        let size = u64::from(launch.shared_bytes);
+        let mut shared = vec![0; size.next_multiple_of(GRANULE) as usize / 8];
+        let slack = size.next_multiple_of(GRANULE) - size;
+        let region = Region { slack, ..Region::new(shared.as_mut_ptr() as u64, size, Writers::Nobody) };
+        let new_wave = |_| {
+            let mut wave = SPARE_WAVES.with_borrow_mut(Vec::pop).unwrap_or_else(Wave::new);
+            launch.prepare(&mut wave);
+            (wave.shared, wave.grid_barrier) = (region, Arc::clone(grid_barrier));
+            wave
+        };
+        let waves = (0..launch.waves_per_workgroup()).map(new_wave).collect();
+        Self {
+            launch,
+            id: [0; 3],
+            size: [0; 3],
+            threads: Vec::new(),
+            waves,
+            shared,
+            watch: Watch::default(),
+            instructions: 0,
+        }
+    }
+
+    /// Becomes the `index`th workgroup of the grid.
+    pub fn start(&mut self, index: u64) {
+        self.id = coordinates(index, self.launch.workgroup_counts());
+        let size = self.launch.size_of_workgroup(self.id);
+        if size != self.size {
+            (self.size, self.threads) = (size, self.launch.threads(size));
+        }
+        self.shared.fill(u64::from_ne_bytes([POISON; 8]));
+        self.watch = Watch::default();
+        for (position, wave) in self.waves.iter_mut().enumerate() {
+            wave.state = State::Ended;
+            if let Some(threads) = self.threads.get(position) {
+                self.launch.start(wave, self.id, (position, self.threads.len()), threads);
+                wave.compute_unit = (index % u64::from(COMPUTE_UNITS)) as u32;
+            }
+        }
+    }
+
+    /// Gives each wave a turn.
+    pub fn advance(&mut self) -> Result<Progress, Report> {
+        let mut has_polled = false;
+        for position in 0..self.waves.len() {
+            let wave = &mut *self.waves[position];
+            if matches!(wave.state, State::Running | State::Sleeping) {
+                (wave.state, wave.has_polled) = (State::Running, false);
+                let outcome = self.launch.kernel.object.run(wave);
+                has_polled |= wave.has_polled;
+                self.instructions += outcome.map_err(|fault| self.report(position, &fault))?;
+            }
+        }
+        if self.waves.iter().all(|wave| wave.state == State::Ended) {
+            return Ok(Progress::Finished);
+        }
+        // As on hardware, waves that have ended do not count.
+        if self.waves.iter().all(|wave| matches!(wave.state, State::AtBarrier | State::Ended)) {
+            let waiting = self.waves.iter_mut().filter(|wave| wave.state == State::AtBarrier);
+            waiting.for_each(|wave| wave.state = State::Running);
+        }
+        self.watch.observe(&mut self.waves, self.launch.kernel.vector_registers(), &self.shared);
+        Ok(if has_polled || self.watch.idle_on().is_some() { Progress::Polling } else { Progress::Working })
+    }
+
+    /// Describes a workgroup that will never finish.
+    pub fn report_stall(&mut self) -> Report {
+        let find = |wanted: &dyn Fn(&Wave) -> bool| self.waves.iter().position(|wave| wanted(wave));
+        let looping = find(&|wave| matches!(wave.state, State::Running | State::Sleeping)).unwrap_or(0);
+        let (position, message) = if let Some(position) = find(&|wave| wave.grid_round.is_some()) {
+            (position, "a grid barrier can never complete: other blocks have ended or wait elsewhere".into())
+        } else if let Some(position) = find(&|wave| wave.state == State::AtBarrier) {
+            // A barrier is four bytes long, and the wave has passed it.
+            self.waves[position].pc -= 4;
+            let thread = self.thread(looping, None);
+            (
+                position,
+                format!("a barrier can never complete: thread {thread} waits in a loop for what no thread will do"),
+            )
+        } else {
+            (
+                looping,
+                "a wait can never complete: this thread loops until memory changes, and no thread will change it"
+                    .into(),
+            )
+        };
+        let help = "the threads of a wave run in step, so one cannot wait for another on a different path";
+        self.report(position, &Fault::new(message).with_help(help))
+    }
+
+    fn thread(&self, position: usize, lane: Option<usize>) -> String {
+        let wave = &self.waves[position];
+        let [x, y, z] = coordinates((position * wave.lanes() + lane.unwrap_or(wave.first_lane())) as u64, self.size);
+        format!("({x}, {y}, {z})")
+    }
+
+    #[cold]
+    fn report(&self, position: usize, fault: &Fault) -> Report {
+        let (kernel, pc) = (&self.launch.kernel, self.waves[position].pc);
+        let object = &kernel.object;
+        let offset = pc.wrapping_sub(object.image.address());
+        let mut text = format!("error: {}", fault.message);
+        let lines = object.debug_file.as_ref().map(|file| comgr::source_lines(file, offset)).unwrap_or_default();
+        let mut add = |line: std::fmt::Arguments| _ = write!(text, "\n{line}");
+        for (depth, line) in lines.iter().enumerate() {
+            add(format_args!("  {} {line}", if depth == 0 { "-->" } else { "::: inlined at" }));
+        }
+        let ([x, y, z], thread) = (self.id, self.thread(position, fault.lane));
+        add(format_args!("   = kernel `{}`, block ({x}, {y}, {z}), thread {thread}", kernel.name()));
+        if let Some((instruction, _)) = object.bytes_at(pc).and_then(comgr::disassemble) {
+            add(format_args!("   = instruction `{instruction}` at {offset:#x}"));
+        }
+        if object.debug_file.is_none() && object.is_compiled {
+            add(format_args!("   = note: build the kernel with -lineinfo (hipcc: -g) to see the source line"));
+        }
+        if let Some(help) = fault.help {
+            add(format_args!("   = help: {help}"));
+        }
+        Report { text, is_trap: fault.is_trap }
+    }
+}
+
+impl Drop for Workgroup<'_> {
+    fn drop(&mut self) {
+        SPARE_WAVES.with_borrow_mut(|spare| {
+            spare.append(&mut self.waves);
+            spare.truncate(MAX_SPARE_WAVES);
+        });
+    }
+}
