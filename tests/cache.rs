@@ -1,97 +1,16 @@
 //! A cached build equals a fresh one, and a fault in the cache costs only time.
 
-use std::{
-    fs::{self, File},
-    path::PathBuf,
-    process::{Command, Stdio},
-    thread,
-    time::Duration,
-};
+use std::{fs, process::Stdio, thread, time::Duration};
 
 use proptest::prelude::{
     RngExt,
     prop::test_runner::{RngAlgorithm, TestRng},
 };
-use walkdir::WalkDir;
 
-use crate::support::{Run, Sandbox};
-
-const SOURCE: &str = r#"#include "near.h"
-#include <far.h>
-#if __has_include("optional.h")
-#include "optional.h"
-#else
-#define OPTIONAL 0
-#endif
-#ifdef __CUDA_ARCH__
-#include "device.h"
-#else
-#include "host.h"
-#endif
-#ifndef LEVEL
-#define LEVEL 0
-#endif
-__global__ void k(int *out) { *out = NEAR + 10 * FAR + 100 * OPTIONAL + 1000 * SIDE + 10000 * LEVEL + __FILE__[*out]; }
-int host_side() { return SIDE; }
-"#;
-const COMPILE: &str = "nvcc -c a.cu -Ifirst -Isecond";
-
-/// A project with a cache of its own.
-struct Project(Sandbox);
-
-impl Project {
-    fn new() -> Self {
-        let project = Self(Sandbox::new());
-        project.0.write("a.cu", SOURCE);
-        for (header, name) in [("near.h", "NEAR"), ("second/far.h", "FAR"), ("device.h", "SIDE"), ("host.h", "SIDE")] {
-            project.define(header, name, 1);
-        }
-        project
-    }
-
-    /// The file keeps its size and its modification time.
-    fn define(&self, header: &str, name: &str, digit: u32) {
-        let path = self.0.write(header, format!("#define {name} {digit}\n"));
-        File::open(path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-    }
-
-    fn hipify(&self, arguments: &str) -> Command {
-        let mut command = self.0.hipify(arguments);
-        command.env("CARGO_HIPIFY_CACHE_DIR", self.0.path("cache"));
-        command
-    }
-
-    fn object(&self, command: &mut Command) -> Vec<u8> {
-        command.succeeds();
-        fs::read(self.0.path("a.o")).unwrap()
-    }
-
-    fn build(&self) -> Vec<u8> {
-        self.object(&mut self.hipify(COMPILE))
-    }
-
-    fn stat(&self, name: &str) -> u64 {
-        let stats: serde_json::Value = serde_json::from_str(&self.hipify("cache stats --json").succeeds()).unwrap();
-        stats[name].as_u64().unwrap()
-    }
-
-    fn hits_and_misses(&self) -> (u64, u64) {
-        (self.stat("hits"), self.stat("misses"))
-    }
-
-    fn entries(&self, bucket: &str) -> Vec<PathBuf> {
-        let files = WalkDir::new(self.0.path("cache").join(bucket)).into_iter().flatten();
-        files.filter(|file| file.file_type().is_file()).map(|file| file.into_path()).collect()
-    }
-
-    /// Precompiled headers stay, as they take most of the time.
-    fn forget_results(&self) {
-        ["manifests-v1", "results-v1"]
-            .iter()
-            .flat_map(|it| self.entries(it))
-            .for_each(|it| fs::remove_file(it).unwrap());
-    }
-}
+use crate::support::{
+    Run,
+    cached::{COMPILE, Project, SOURCE},
+};
 
 #[test]
 fn after_random_edits_the_cached_object_is_the_fresh_one() {
@@ -280,4 +199,59 @@ fn clearing_leaves_what_we_did_not_write() {
     project.hipify("cache clear").succeeds();
     assert_eq!((project.stat("bytes"), project.hits_and_misses()), (0, (0, 0)));
     assert!(others.iter().all(|path| path.exists()));
+}
+
+#[test]
+fn the_entries_used_longest_ago_go_first() {
+    let project = Project::new();
+    let build = |level: u32| project.hipify(&format!("{COMPILE} -Xcompiler -O{level}")).succeeds();
+    build(0);
+    build(1);
+    let used_earlier = project.entries("");
+    used_earlier.iter().for_each(|it| fs::File::open(it).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap());
+    build(0);
+    project.hipify("cache prune --max-size 200KiB").succeeds();
+    assert!(project.stat("bytes") <= 200 << 10);
+    build(0);
+    assert_eq!(project.hits_and_misses(), (2, 2));
+
+    project.hipify(&format!("{COMPILE} -DOTHER")).env("CARGO_HIPIFY_CACHE_SIZE", "1MiB").succeeds();
+    assert!(project.stat("bytes") <= 1 << 20);
+}
+
+#[test]
+fn verifying_removes_what_is_damaged() {
+    let project = Project::new();
+    project.build();
+    project.hipify("cache verify").succeeds();
+    let damaged = &project.entries("results-v1")[0];
+    fs::write(damaged, "other").unwrap();
+    project.hipify("cache verify").fails_with(&["1 entries were damaged"]);
+    assert!(!damaged.exists());
+}
+
+#[test]
+fn an_export_hits_elsewhere_and_a_bad_one_is_refused() {
+    let (first, second) = (Project::new(), Project::new());
+    let object = first.build();
+    first.hipify("cache export").arg(second.0.path("whole")).succeeds();
+    let archive = zstd::decode_all(fs::File::open(second.0.path("whole")).unwrap()).unwrap();
+    let altered = |old: &[u8], new: &[u8]| {
+        let (mut archive, place) = (archive.clone(), archive.windows(old.len()).position(|it| it == old).unwrap());
+        archive[place..place + new.len()].copy_from_slice(new);
+        zstd::encode_all(archive.as_slice(), 0).unwrap()
+    };
+    for (content, cause) in [
+        (b"text".to_vec(), "not a cache export"),
+        (altered(b"1\n\0", b"2"), "a newer cargo-hipify"),
+        (altered(b"near.h", b"meal.h"), "is damaged"),
+        // The same letters, so that the archive's own checksum holds.
+        (altered(b"manifests-v1/", b"/manifests-v1"), "is not a cache entry"),
+    ] {
+        second.0.write("bad", content);
+        second.hipify("cache import bad").fails_with(&["cannot import `bad`", cause]);
+    }
+    second.hipify("cache import whole").succeeds();
+    assert!(second.build() == object);
+    assert_eq!(second.hits_and_misses(), (1, 0));
 }

@@ -5,4 +5,5 @@ mod commands;
 mod crates;
 mod nvcc;
 mod programs;
+mod remote;
 mod support;

@@ -6,6 +6,7 @@
 
 mod backend;
 mod cuda;
+mod remote;
 mod rocm;
 
 use std::{
@@ -103,6 +104,10 @@ impl Build {
         }
         Ok(())
     }
+}
+
+fn warn(text: &str) {
+    text.lines().for_each(|line| println!("cargo::warning={line}"));
 }
 
 fn rerun_if_changed(path: impl AsRef<Path>) {

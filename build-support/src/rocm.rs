@@ -9,12 +9,13 @@ use std::{
 use camino::Utf8PathBuf;
 use hipify_compile::in_parallel;
 use hipify_toolkit::{
-    Context, Error, Layer, Libraries, Project, Result, Selection, Setting, Settings, WORKSPACE_VARIABLE,
+    Context, Error, Layer, Libraries, Project, REMOTE_VARIABLE, Result, Selection, Setting, Settings,
+    WORKSPACE_VARIABLE,
     nvcc::{self, Event},
     variable,
 };
 
-use crate::{Build, rerun_if_changed, watched_variable};
+use crate::{Build, remote::ThroughCargoHipify, rerun_if_changed, warn, watched_variable};
 
 pub fn compile(build: &Build, name: &str) -> Result<()> {
     let context = context()?;
@@ -24,7 +25,7 @@ pub fn compile(build: &Build, name: &str) -> Result<()> {
     let listener = |event: Event| {
         match event {
             Event::Read(file) => _ = read.lock().unwrap_or_else(PoisonError::into_inner).insert(file.to_owned()),
-            Event::Warnings(text) => text.lines().for_each(|line| println!("cargo::warning={line}")),
+            Event::Warnings(text) => warn(text),
             _ => {}
         }
         Ok(())
@@ -57,7 +58,10 @@ fn context() -> Result<Context> {
     for name in Setting::ALL.map(Setting::variable).into_iter().chain(nvcc::VARIABLES).chain(["ROCM_PATH"]) {
         watched_variable(name);
     }
-    let (cache, mut layers) = (Context::open_cache()?, vec![Layer::environment()]);
+    let (mut cache, mut layers) = (Context::open_cache()?, vec![Layer::environment()]);
+    if variable(REMOTE_VARIABLE).is_some() {
+        cache.set_remote(Box::new(ThroughCargoHipify::new()?));
+    }
     // Under `cargo hipify` the environment has every setting, and a dependency's manifest has no say.
     if variable(WORKSPACE_VARIABLE).is_none() {
         let manifest_path = variable("CARGO_MANIFEST_PATH").map(Utf8PathBuf::from);

@@ -35,6 +35,8 @@ pub struct EntryName {
     pub digest: Digest,
 }
 
+/// No larger entry is taken from an export or a remote.
+pub const MOST_ENTRY_BYTES: u64 = 1 << 30;
 const CHECKSUM_BYTES: usize = 16;
 
 impl EntryName {

@@ -13,7 +13,7 @@ mod step;
 mod store;
 
 pub use counters::Outcome;
-pub use entry::{Bucket, EntryName};
+pub use entry::{Bucket, EntryName, MOST_ENTRY_BYTES};
 pub use housekeeping::{Removed, Stats};
 pub use inputs::{FileState, Inputs};
 pub use key::{Digest, Key};

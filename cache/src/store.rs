@@ -55,6 +55,15 @@ impl Cache {
         &self.folder
     }
 
+    pub fn limit(&self) -> u64 {
+        self.limit
+    }
+
+    /// A place for a short-lived file that other processes can find. Pruning removes it in time.
+    pub fn temporary_path(&self, name: &str) -> Utf8PathBuf {
+        self.folder.join(TEMPORARY_FOLDER).join(format!("{TEMPORARY_PREFIX}{name}"))
+    }
+
     pub(crate) fn path(&self, name: &EntryName) -> Utf8PathBuf {
         self.folder.join(name.to_string())
     }
@@ -98,7 +107,8 @@ impl Cache {
 
     /// Waits until nobody else works on `key`. The kernel releases the claim of a process that is killed.
     pub(crate) fn claim(&self, key: Digest) -> io::Result<Claim> {
-        let path = self.temporary_folder()?.join(format!("{TEMPORARY_PREFIX}{key}.lock"));
+        self.temporary_folder()?;
+        let path = self.temporary_path(&format!("{key}.lock"));
         let lock = File::create(&path)?;
         lock.lock()?;
         Ok(Claim { path, _lock: lock })

@@ -111,8 +111,28 @@ pub enum CacheCommand {
         #[arg(long)]
         json: bool,
     },
+    /// Remove the entries that were used longest ago
+    Prune {
+        /// How much may stay, such as 500MiB [default: CARGO_HIPIFY_CACHE_SIZE]
+        #[arg(long, value_name = "SIZE", value_parser = |size: &str| parse_size::parse_size(size))]
+        max_size: Option<u64>,
+    },
     /// Remove every entry and reset the counters
     Clear,
+    /// Check every entry, and remove those that are damaged
+    Verify,
+    /// Write the cache into one file
+    Export { file: Utf8PathBuf },
+    /// Add the entries of an export
+    Import { file: Utf8PathBuf },
+    /// The remote cache for hipify-build: an entry to standard output, or from standard input
+    #[command(hide = true)]
+    Remote {
+        #[arg(long)]
+        get: Option<String>,
+        #[arg(long)]
+        put: Option<String>,
+    },
 }
 
 impl SettingFlags {

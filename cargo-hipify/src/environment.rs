@@ -5,14 +5,15 @@ use std::{collections::BTreeMap, env, ffi::OsString, process::Command};
 use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::Digest;
 use hipify_toolkit::{
-    Context, Error, HOST_TRIPLE, Project, Result, Setting, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, current_folder,
-    variable,
+    Context, Error, HOST_TRIPLE, PROGRAM_VARIABLE, Project, Result, Setting, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE,
+    current_folder, variable,
 };
 
 use crate::{roles, terminal};
 
 /// What crates and CMake read to find CUDA, and the path in the toolkit that each gets.
-const LOCATIONS: [(&str, &str); 15] = [
+const LOCATIONS: [(&str, &str); 16] = [
+    (PROGRAM_VARIABLE, "/bin/hipify"),
     ("CUDA_PATH", ""),
     ("CUDA_HOME", ""),
     ("CUDA_ROOT", ""),

@@ -27,8 +27,13 @@ pub enum Verbosity {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Message {
-    Compiled { source: Utf8PathBuf, because: String },
+    Compiled {
+        source: Utf8PathBuf,
+        because: String,
+    },
     Warnings(String),
+    /// A warning about the build as a whole.
+    Notice(String),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -92,6 +97,7 @@ fn show(Line { package, is_in_workspace, message }: Line, verbosity: Verbosity) 
         (Message::Compiled { source, .. }, Verbosity::Normal) => {
             terminal::status("Compiled", format_args!("{} of {package}", source.file_name().unwrap_or_default()));
         }
+        (Message::Notice(text), _) => terminal::warning(text),
         // Like cargo, we keep quiet about code that the user cannot mend.
         (Message::Warnings(text), _) if is_in_workspace || verbosity == Verbosity::Verbose => {
             terminal::warning(format_args!("in the kernels of {package}:\n{}", text.trim_end()));

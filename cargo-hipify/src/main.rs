@@ -6,6 +6,7 @@ mod commands;
 mod displaced;
 mod environment;
 mod events;
+mod remote;
 mod roles;
 mod terminal;
 

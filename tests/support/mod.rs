@@ -1,5 +1,7 @@
 //! Running the product as a user would.
 
+pub mod cached;
+
 use std::{
     env, fs,
     path::{Path, PathBuf},

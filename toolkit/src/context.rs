@@ -12,6 +12,9 @@ use crate::{Libraries, Settings, Toolkit, install};
 /// `cargo hipify` tells the programs below it where the workspace and cargo's own target folder are.
 pub const WORKSPACE_VARIABLE: &str = "CARGO_HIPIFY_WORKSPACE";
 pub const TARGET_ROOT_VARIABLE: &str = "CARGO_HIPIFY_TARGET_ROOT";
+/// And where it is itself.
+pub const PROGRAM_VARIABLE: &str = "CARGO_HIPIFY";
+pub const REMOTE_VARIABLE: &str = "CARGO_HIPIFY_REMOTE_CACHE";
 const DEFAULT_CACHE_LIMIT: u64 = 5 << 30;
 
 /// The folders that differ between checkouts, and what stands for them in `__FILE__` and debug information.

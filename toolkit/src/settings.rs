@@ -162,6 +162,13 @@ fn parse_libraries(text: &str) -> Result<Libraries, String> {
     }
 }
 
+/// Whether the variable `name` turns something on.
+pub fn switch_variable(name: &str) -> Result<bool> {
+    let parse =
+        |text: String| parse_switch(&text).map_err(|help| Error::new(format!("{name} cannot be `{text}`"), help));
+    variable(name).map_or(Ok(false), parse)
+}
+
 fn parse_switch(text: &str) -> Result<bool, String> {
     match text.to_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Ok(true),

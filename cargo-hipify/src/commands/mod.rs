@@ -4,6 +4,7 @@ pub mod cache;
 mod cargo;
 mod doctor;
 mod exec;
+mod exports;
 mod translate;
 
 use std::process::ExitCode;
