@@ -4,9 +4,10 @@ use std::{collections::BTreeMap, env, ffi::OsString, process::Command};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::Digest;
+use hipify_compile::did_you_mean;
 use hipify_toolkit::{
     Context, Error, HOST_TRIPLE, PROGRAM_VARIABLE, Project, Result, Setting, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE,
-    current_folder, variable,
+    current_folder, install, variable,
 };
 
 use crate::{roles, terminal};
@@ -46,7 +47,7 @@ impl Environment {
     /// Installs all that it points to. `target_root` is cargo's `--target-dir`.
     pub fn prepare(context: &Context, project: Option<&Project>, target_root: Option<&Utf8Path>) -> Result<Self> {
         let (targets, toolkit, rocm) = (context.targets()?, context.toolkit()?, context.rocm()?);
-        context.settings.emulate.then(|| install_emulator(&targets[0])).transpose()?;
+        let emulator = context.settings.emulate.then(|| install_emulator(&targets[0])).transpose()?;
         toolkit.install_libraries(rocm, announce_shim)?;
         roles::install(toolkit)?;
 
@@ -62,6 +63,11 @@ impl Environment {
             .set(WORKSPACE_VARIABLE, project.map_or(current_folder()?, |project| project.workspace_root.clone()));
         if let Some(root) = target_root.map(camino::absolute_utf8).transpose()?.or_else(|| usual_target_root(project)) {
             environment.set_target(context, &targets, root)?;
+        }
+        for (name, value) in
+            emulator.iter().flat_map(|folder| hipify_emulator::environment(folder.as_ref(), processor(&targets[0])))
+        {
+            environment.set(name, value);
         }
         for (name, folder) in SEARCH_PATHS {
             environment.prepend(name, &toolkit.folder.join(folder))?;
@@ -151,5 +157,16 @@ fn processor(gfx: &str) -> &str {
 }
 
 fn install_emulator(gfx: &str) -> Result<Utf8PathBuf> {
-    Err(Error::plain(format!("the emulator for {gfx} is not part of this build")))
+    let known = hipify_emulator::TARGETS;
+    if !known.contains(&processor(gfx)) {
+        let help =
+            format!("{}Put one of {} first in `gfx`", did_you_mean(gfx, known.iter().copied()), known.join(", "));
+        return Err(Error::new(format!("the emulator has no {gfx}"), help));
+    }
+    let folder = install::data_folder("emulator", &[&hipify_emulator::identity()])?;
+    install::once(&folder, |staging| {
+        terminal::status("Building", "the emulator for this machine, once");
+        hipify_emulator::install(staging.as_ref())
+    })?;
+    Ok(folder)
 }
