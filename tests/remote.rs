@@ -90,7 +90,7 @@ fn a_dead_or_silent_remote_costs_one_wait_and_one_warning() {
 #[test]
 fn a_bad_address_is_refused_without_being_repeated() {
     for url in ["ftp://:secret@127.0.0.1", "redis://:secret@127.0.0.1/x", "s3://bucket?key=secret", "secret"] {
-        let message = Project::new().hipify(COMPILE).env(REMOTE, url).fails_with(&[REMOTE, "file:///folder"]);
+        let message = Project::new().hipify("exec -- true").env(REMOTE, url).fails_with(&[REMOTE, "file:///folder"]);
         assert!(!message.contains("secret"), "{message}");
     }
 }

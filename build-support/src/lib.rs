@@ -6,7 +6,6 @@
 
 mod backend;
 mod cuda;
-mod remote;
 mod rocm;
 
 use std::{

@@ -9,13 +9,12 @@ use std::{
 use camino::Utf8PathBuf;
 use hipify_compile::in_parallel;
 use hipify_toolkit::{
-    Context, Error, Layer, Libraries, Project, REMOTE_VARIABLE, Result, Selection, Setting, Settings,
-    WORKSPACE_VARIABLE,
+    Context, Error, Layer, Libraries, Project, Result, Selection, Setting, Settings, WORKSPACE_VARIABLE,
     nvcc::{self, Event},
     variable,
 };
 
-use crate::{Build, remote::ThroughCargoHipify, rerun_if_changed, warn, watched_variable};
+use crate::{Build, rerun_if_changed, warn, watched_variable};
 
 pub fn compile(build: &Build, name: &str) -> Result<()> {
     let context = context()?;
@@ -58,10 +57,7 @@ fn context() -> Result<Context> {
     for name in Setting::ALL.map(Setting::variable).into_iter().chain(nvcc::VARIABLES).chain(["ROCM_PATH"]) {
         watched_variable(name);
     }
-    let (mut cache, mut layers) = (Context::open_cache()?, vec![Layer::environment()]);
-    if variable(REMOTE_VARIABLE).is_some() {
-        cache.set_remote(Box::new(ThroughCargoHipify::new()?));
-    }
+    let (cache, mut layers) = (Context::open_cache(warn)?, vec![Layer::environment()]);
     // Under `cargo hipify` the environment has every setting, and a dependency's manifest has no say.
     if variable(WORKSPACE_VARIABLE).is_none() {
         let manifest_path = variable("CARGO_MANIFEST_PATH").map(Utf8PathBuf::from);

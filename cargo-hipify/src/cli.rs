@@ -125,14 +125,6 @@ pub enum CacheCommand {
     Export { file: Utf8PathBuf },
     /// Add the entries of an export
     Import { file: Utf8PathBuf },
-    /// The remote cache for hipify-build: an entry to standard output, or from standard input
-    #[command(hide = true)]
-    Remote {
-        #[arg(long)]
-        get: Option<String>,
-        #[arg(long)]
-        put: Option<String>,
-    },
 }
 
 impl SettingFlags {

@@ -5,10 +5,10 @@ use std::{fs::File, io};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::Digest;
-use hipify_toolkit::{Result, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, install, variable};
+use hipify_toolkit::{EVENTS_VARIABLE, Result, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, install, variable};
 use serde::{Deserialize, Serialize};
 
-use crate::{events, terminal};
+use crate::terminal;
 
 const RECORD: &str = "record.json";
 const CONTENT: &str = "content";
@@ -45,7 +45,7 @@ pub fn before_writing(path: &Utf8Path, content: &[u8]) -> Result<()> {
     };
     let is_in_sources = is_in(variable("CARGO_MANIFEST_DIR")) || is_in(variable(WORKSPACE_VARIABLE));
     if is_in_sources && !is_in(Some(out_dir)) && !is_in(variable(TARGET_ROOT_VARIABLE)) {
-        let owner = Utf8PathBuf::from(variable(events::VARIABLE).unwrap_or_default());
+        let owner = Utf8PathBuf::from(variable(EVENTS_VARIABLE).unwrap_or_default());
         displace(&folder.join(path.file_name().unwrap_or_default()), content, &owner)?;
     }
     Ok(())

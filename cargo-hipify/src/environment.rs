@@ -6,15 +6,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::Digest;
 use hipify_compile::did_you_mean;
 use hipify_toolkit::{
-    Context, Error, HOST_TRIPLE, PROGRAM_VARIABLE, Project, Result, Setting, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE,
-    current_folder, install, variable,
+    Context, Error, HOST_TRIPLE, Project, Result, Setting, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, current_folder,
+    install, variable,
 };
 
 use crate::{roles, terminal};
 
 /// What crates and CMake read to find CUDA, and the path in the toolkit that each gets.
-const LOCATIONS: [(&str, &str); 16] = [
-    (PROGRAM_VARIABLE, "/bin/hipify"),
+const LOCATIONS: [(&str, &str); 15] = [
     ("CUDA_PATH", ""),
     ("CUDA_HOME", ""),
     ("CUDA_ROOT", ""),
@@ -47,6 +46,7 @@ impl Environment {
     /// Installs all that it points to. `target_root` is cargo's `--target-dir`.
     pub fn prepare(context: &Context, project: Option<&Project>, target_root: Option<&Utf8Path>) -> Result<Self> {
         let (targets, toolkit, rocm) = (context.targets()?, context.toolkit()?, context.rocm()?);
+        hipify_toolkit::remote::check()?;
         let emulator = context.settings.emulate.then(|| install_emulator(&targets[0])).transpose()?;
         toolkit.install_libraries(rocm, announce_shim)?;
         roles::install(toolkit)?;

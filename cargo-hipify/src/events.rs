@@ -9,13 +9,12 @@ use std::{
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipify_toolkit::{Error, Result, WORKSPACE_VARIABLE, variable};
+use hipify_toolkit::{EVENTS_VARIABLE, Error, Result, WORKSPACE_VARIABLE, variable};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 
 use crate::terminal;
 
-pub const VARIABLE: &str = "CARGO_HIPIFY_EVENTS";
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +85,7 @@ pub fn send(message: Message) -> Option<()> {
     let (package, folder) = (variable("CARGO_PKG_NAME")?, variable("CARGO_MANIFEST_DIR")?);
     let is_in_workspace = variable(WORKSPACE_VARIABLE).is_some_and(|root| Utf8Path::new(&folder).starts_with(root));
     let line = serde_json::to_string(&Line { package, is_in_workspace, message }).ok()? + "\n";
-    File::options().append(true).open(variable(VARIABLE)?).ok()?.write_all(line.as_bytes()).ok()
+    File::options().append(true).open(variable(EVENTS_VARIABLE)?).ok()?.write_all(line.as_bytes()).ok()
 }
 
 fn show(Line { package, is_in_workspace, message }: Line, verbosity: Verbosity) {

@@ -6,7 +6,6 @@ mod commands;
 mod displaced;
 mod environment;
 mod events;
-mod remote;
 mod roles;
 mod terminal;
 

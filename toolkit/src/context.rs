@@ -7,14 +7,13 @@ use hipify_cache::{Cache, Roots};
 use hipify_compile::{Compiler, Error, Result, Rocm, TOOLKIT_ROOT};
 use hipify_translate::Mode;
 
-use crate::{Libraries, Settings, Toolkit, install};
+use crate::{Libraries, Settings, Toolkit, install, remote};
 
 /// `cargo hipify` tells the programs below it where the workspace and cargo's own target folder are.
 pub const WORKSPACE_VARIABLE: &str = "CARGO_HIPIFY_WORKSPACE";
 pub const TARGET_ROOT_VARIABLE: &str = "CARGO_HIPIFY_TARGET_ROOT";
-/// And where it is itself.
-pub const PROGRAM_VARIABLE: &str = "CARGO_HIPIFY";
-pub const REMOTE_VARIABLE: &str = "CARGO_HIPIFY_REMOTE_CACHE";
+/// The file through which nvcc tells `cargo hipify` what it does. Each run has its own.
+pub const EVENTS_VARIABLE: &str = "CARGO_HIPIFY_EVENTS";
 const DEFAULT_CACHE_LIMIT: u64 = 5 << 30;
 
 /// The folders that differ between checkouts, and what stands for them in `__FILE__` and debug information.
@@ -40,8 +39,8 @@ impl Context {
         Self { settings, cache, rocm_path, rocm: OnceLock::new(), toolkit: OnceLock::new() }
     }
 
-    /// The cache that the environment configures.
-    pub fn open_cache() -> Result<Cache> {
+    /// The cache that the environment configures. `warn` hears of a remote that fails.
+    pub fn open_cache(warn: fn(&str)) -> Result<Cache> {
         let folder = match variable("CARGO_HIPIFY_CACHE_DIR") {
             Some(folder) => camino::absolute_utf8(folder)?,
             None => install::own_folder(dirs::cache_dir(), "CARGO_HIPIFY_CACHE_DIR")?,
@@ -51,7 +50,11 @@ impl Context {
                 |_| Error::new(format!("CARGO_HIPIFY_CACHE_SIZE cannot be `{size}`"), "give a size such as 10GiB");
             parse_size::parse_size(&size).map_err(invalid)
         })?;
-        Ok(Cache::new(folder, limit))
+        let mut cache = Cache::new(folder, limit);
+        if let Some(remote) = remote::Client::configured(&cache, warn)? {
+            cache.set_remote(Box::new(remote));
+        }
+        Ok(cache)
     }
 
     pub fn rocm(&self) -> Result<&Rocm> {

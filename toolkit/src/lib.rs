@@ -6,16 +6,15 @@ mod folder;
 pub mod install;
 pub mod nvcc;
 mod project;
+pub mod remote;
 mod settings;
 mod versions;
 
-pub use context::{
-    Context, PROGRAM_VARIABLE, REMOTE_VARIABLE, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, current_folder, variable,
-};
+pub use context::{Context, EVENTS_VARIABLE, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, current_folder, variable};
 pub use folder::Toolkit;
 pub use hipify_compile::{Error, Result};
 pub use project::{Project, Selection};
-pub use settings::{Layer, Libraries, Setting, Settings, switch_variable};
+pub use settings::{Layer, Libraries, Setting, Settings};
 pub use versions::{Capability, CudaVersion};
 
 /// ROCm exists for this one target.

@@ -1,26 +1,25 @@
 //! `cache`.
 
-use std::{
-    io::{self, Read},
-    process::ExitCode,
-};
+use std::process::ExitCode;
 
-use hipify_cache::{Cache, Remote, Removed};
+use hipify_cache::{Cache, Removed};
 use hipify_toolkit::{Context, Error, Result};
 
 use super::exports;
-use crate::{cli::CacheCommand, remote::Store, terminal};
+use crate::{
+    cli::CacheCommand,
+    events::{self, Message},
+    terminal,
+};
 
 pub fn open() -> Result<Cache> {
-    let mut cache = Context::open_cache()?;
-    if let Some(remote) = Store::configured(&cache)? {
-        cache.set_remote(Box::new(remote));
-    }
-    Ok(cache)
+    Context::open_cache(|warning| {
+        events::send(Message::Notice(warning.to_owned())).unwrap_or_else(|| terminal::warning(warning))
+    })
 }
 
 pub fn run(command: &CacheCommand) -> Result<ExitCode> {
-    let cache = Context::open_cache()?;
+    let cache = open()?;
     match command {
         CacheCommand::Stats { json: true } => {
             terminal::print(serde_json::to_string(&cache.stats()?).map_err(Error::plain)? + "\n")?;
@@ -43,19 +42,8 @@ pub fn run(command: &CacheCommand) -> Result<ExitCode> {
         CacheCommand::Import { file } => {
             terminal::status("Imported", format_args!("{} entries from {file}", exports::import(&cache, file)?))
         }
-        CacheCommand::Remote { get, put } => relay(&cache, get.as_deref(), put.as_deref())?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn relay(cache: &Cache, get: Option<&str>, put: Option<&str>) -> Result<()> {
-    let Some(remote) = Store::configured(cache)? else { return Ok(()) };
-    if let Some(name) = put.and_then(|name| name.parse().ok()) {
-        let mut sealed = Vec::new();
-        io::stdin().read_to_end(&mut sealed)?;
-        remote.put(&name, sealed);
-    }
-    terminal::print(get.and_then(|name| remote.get(&name.parse().ok()?)).unwrap_or_default())
 }
 
 fn describe(cache: &Cache) -> Result<String> {

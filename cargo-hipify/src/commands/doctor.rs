@@ -3,7 +3,7 @@
 use std::{fmt::Display, fs::File, io::ErrorKind, process::ExitCode};
 
 use hipify_compile::{Rocm, gpus_present};
-use hipify_toolkit::{Context, Error, Result, Setting};
+use hipify_toolkit::{Context, Error, Result, Setting, remote, variable};
 
 use super::{Opened, cache};
 use crate::terminal;
@@ -39,6 +39,9 @@ pub fn run(Opened { context, .. }: Opened) -> Result<ExitCode> {
     report.settings(&context);
     let size = context.cache.stats().map_err(Error::from).map(|stats| cache::mebibytes(stats.bytes));
     report.result("cache", size.map(|size| format!("{size} in {}", context.cache.folder())));
+    let named =
+        if variable(remote::VARIABLE).is_some() { format!("from {}", remote::VARIABLE) } else { "not set".to_owned() };
+    report.result("remote cache", remote::check().map(|()| named));
     terminal::print(&report.text)?;
     Ok(if report.has_errors { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }

@@ -6,13 +6,13 @@ use std::{
     process::{Command, ExitCode},
 };
 
-use hipify_toolkit::{Error, Result};
+use hipify_toolkit::{EVENTS_VARIABLE, Error, Result};
 
 use super::Opened;
 use crate::{
     child, displaced,
     environment::Environment,
-    events::{self, Events, Verbosity},
+    events::{Events, Verbosity},
     terminal,
 };
 
@@ -25,7 +25,7 @@ pub fn run(command: &[OsString], Opened { context, project }: Opened) -> Result<
 pub fn supervise(command: &mut Command, environment: &Environment, verbosity: Verbosity) -> Result<ExitCode> {
     let (events, target) = (Events::new()?, environment.target.as_deref());
     environment.apply(command);
-    command.env(events::VARIABLE, events.path()?);
+    command.env(EVENTS_VARIABLE, events.path()?);
     displaced::before_building(target, events.path()?)?;
     let status = events.show_during(verbosity, || child::run(command));
     displaced::after_building(target, events.path()?)?;

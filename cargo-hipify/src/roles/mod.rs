@@ -12,7 +12,7 @@ use std::{
 };
 
 use camino::Utf8PathBuf;
-use hipify_toolkit::{Context, Error, Layer, Result, Settings, Toolkit};
+use hipify_toolkit::{Context, Error, Layer, Result, Settings, Toolkit, remote};
 
 pub const NVCC: &str = "nvcc";
 pub const NVIDIA_SMI: &str = "nvidia-smi";
@@ -33,6 +33,8 @@ pub fn install(toolkit: &Toolkit) -> Result<()> {
             _ => {}
         }
     }
+    let _ = fs::remove_file(bin.join(remote::PROGRAM));
+    let _ = symlink(own.with_file_name(remote::PROGRAM), bin.join(remote::PROGRAM));
     // The copy is closed before it is renamed: a file that is open for writing cannot be run.
     let copy = tempfile::NamedTempFile::new_in(&bin)?.into_temp_path();
     fs_err::copy(own, &copy)?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use hipify_toolkit::{Error, REMOTE_VARIABLE, Result, variable};
+use hipify_toolkit::{remote::VARIABLE, variable};
 use opendal::{Operator, services};
 use percent_encoding::percent_decode_str;
 use url::Url;
@@ -14,12 +14,9 @@ pub struct Address(Url);
 
 impl Address {
     /// No error repeats `text`, which may hold a password.
-    pub fn parse(text: &str) -> Result<Self> {
-        let invalid = |problem: &str| {
-            let help =
-                "give `file:///folder`, `s3://bucket/prefix?region=…&endpoint=…` or `redis://:password@host:port/db`";
-            Error::new(format!("{REMOTE_VARIABLE} {problem}"), help)
-        };
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let forms = "`file:///folder`, `s3://bucket/prefix?region=…&endpoint=…` or `redis://:password@host:port/db`";
+        let invalid = |problem: &str| format!("{VARIABLE} {problem}: it must be {forms}");
         let url = Url::from_file_path(text).or_else(|()| Url::parse(text)).map_err(|_| invalid("is not a URL"))?;
         let (is_complete, parameters): (_, &[_]) = match url.scheme() {
             "file" => (url.to_file_path().is_ok(), &[]),
