@@ -50,7 +50,7 @@ impl Writer<'_> {
             return format!("static __inline__ {declaration} {{ {body} }}");
         }
         match (row.action, per_thread) {
-            (Some(Action::Refuse(reason)), _) => format!("{declaration} __HIPIFY_REFUSED({reason:?});"),
+            (Some(Action::Refuse(reason)), _) => format!("{declaration} __HIPIFY_UNAVAILABLE({reason:?});"),
             (_, Some(symbol)) => format!("{declaration} __HIPIFY_PER_THREAD({symbol:?});"),
             _ => declaration + ";",
         }

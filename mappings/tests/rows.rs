@@ -2,7 +2,7 @@
 
 use hipify_mappings::{
     Action, Kind, Library,
-    table::{self, CUDA_MAJORS, Declaration, Index, Pairing, ROCM_MAJORS, RocmLibrary, Row},
+    table::{self, Argument, CUDA_MAJORS, Declaration, Index, Pairing, Passing, ROCM_MAJORS, RocmLibrary, Row, Type},
 };
 
 fn cuda_rows() -> Vec<Row> {
@@ -93,4 +93,40 @@ fn a_bad_line_is_named() {
         let error = table::parse(format!("[a.h]\n{line}").leak()).unwrap_err();
         assert!(error.starts_with("2: ") && error.contains(line), "{error}");
     }
+}
+
+/// A struct is copied by field name, so a field with another name in ROCm would be dropped in silence.
+#[test]
+fn no_struct_that_is_passed_on_loses_a_field() {
+    assert_no_faults(|pairing, row| {
+        let signature = row.signature()?;
+        let lost_field = |argument: &Argument| {
+            let Argument::Parameter(at, Passing::In | Passing::Out) = *argument else { return None };
+            let Type::Pointer { to, .. } = pairing.cuda.resolve(&signature.parameters[at].ty) else { return None };
+            let Type::Named(name) = pairing.cuda.resolve(to) else { return None };
+            let Declaration::Record { record: theirs, .. } = &pairing.partner(name)?.declaration else { return None };
+            let mut fields = pairing.cuda.record(to)?.fields.iter().filter(|field| !field.is_reserved());
+            fields.find(|field| theirs.position(field.name).is_none()).map(|field| format!("`{}`", field.name))
+        };
+        pairing.call(signature, row.action?).ok()?.arguments.iter().find_map(lost_field)
+    });
+}
+
+/// The shim serves the runtime's calls with the driver's code.
+#[test]
+fn the_runtime_and_the_driver_number_attributes_and_limits_alike() {
+    let twins = [
+        ("cudaDeviceAttr", "CUdevice_attribute_enum"),
+        ("cudaLimit", "CUlimit_enum"),
+        ("cudaFuncAttribute", "CUfunction_attribute_enum"),
+        ("cudaLaunchAttributeID", "CUlaunchAttributeID_enum"),
+    ];
+    assert_no_faults(|pairing, row| {
+        let Declaration::Enumerator { of, .. } = row.declaration else { return None };
+        let (_, twin) = twins.iter().find(|(runtime, _)| *runtime == of)?;
+        let key = |row: &Row| Some(row.action?.target()?.to_lowercase().replace('_', ""));
+        let mut namesakes =
+            pairing.cuda.enumerators(twin).iter().filter(|it| key(row).is_some() && key(it) == key(row));
+        namesakes.find(|it| it.value() != row.value()).map(|it| format!("{} differs", it.name))
+    });
 }

@@ -23,7 +23,7 @@ impl Toolkit {
     pub fn new(settings: &Settings, rocm: &Rocm) -> Result<Self> {
         let (cuda_version, capability) = (settings.cuda_version, settings.compute_capability);
         let identity = format!("{cuda_version} {capability} {} {:?}", rocm.root, rocm.version);
-        let mut parts = vec![&identity, env!("SOURCE_DIGEST")];
+        let mut parts = vec![&identity, env!("SOURCE_DIGEST"), hipify_shim::DIGEST];
         parts.extend(hipify_compile::digests().map(|digest| -> &str { digest }));
         let toolkit = Self { folder: install::data_folder("toolkit", &parts)?, cuda_version, capability };
         install::once(&toolkit.folder, |staging| toolkit.lay_out(staging, rocm))?;
@@ -47,8 +47,27 @@ impl Toolkit {
     }
 
     /// Builds the shim, if this is its first use on the machine. `announce` is then called first.
-    pub fn install_libraries(&self, _rocm: &Rocm, _announce: impl FnOnce()) -> Result<()> {
-        Err(hipify_compile::Error::plain("the shim is not part of this build"))
+    pub fn install_libraries(&self, rocm: &Rocm, announce: impl FnOnce()) -> Result<()> {
+        if self.libraries().exists() {
+            return Ok(());
+        }
+        let rocm_major = rocm.version.0;
+        let compiled = install::data_folder("shim", &[hipify_shim::DIGEST, &rocm_major.to_string()])?;
+        install::once(&compiled, |staging| {
+            announce();
+            hipify_shim::compile(staging.as_ref(), rocm_major)
+        })?;
+        install::once(&self.libraries(), |staging| {
+            hipify_shim::install(&hipify_shim::Install {
+                compiled: compiled.as_ref(),
+                staging: staging.as_ref(),
+                toolkit: self.folder.as_ref(),
+                rocm_libraries: rocm.libraries.as_ref(),
+                rocm_major,
+                cuda_version: (self.cuda_version.major, self.cuda_version.minor),
+                compute_capability: self.capability.major_minor(),
+            })
+        })
     }
 
     /// Writes CUDA's headers into `include`.

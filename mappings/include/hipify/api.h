@@ -31,8 +31,8 @@
 
 /* bindgen would drop an unavailable function, so outside .cu files the call is refused at run time. */
 #if defined(__CUDACC__) && defined(__clang__)
-#define __HIPIFY_REFUSED(reason) \
+#define __HIPIFY_UNAVAILABLE(reason) \
   __attribute__((unavailable(reason "; remove the call, or leave it to NVIDIA builds with `#ifndef __HIPIFY_CUDA_MAJOR__`")))
 #else
-#define __HIPIFY_REFUSED(reason)
+#define __HIPIFY_UNAVAILABLE(reason)
 #endif

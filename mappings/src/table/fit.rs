@@ -48,7 +48,7 @@ impl Field {
 impl Record {
     /// The position of the field that the other vendor calls `name`.
     pub fn position(&self, name: &str) -> Option<usize> {
-        let plain = |name: &str| name.to_ascii_lowercase().replace("cuda", "hip");
+        let plain = |name: &str| name.trim_end_matches('s').to_ascii_lowercase().replace("cuda", "hip");
         self.fields.iter().position(|field| plain(field.name) == plain(name))
     }
 }

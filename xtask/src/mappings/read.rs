@@ -172,11 +172,21 @@ impl Reader<'_> {
             vec![field("bits", Type::Array(Box::new(Type::Named("unsigned int")), whole.size() as usize / 4))]
         } else {
             let name = |member: &Cursor| if member.is_anonymous_member() { "_" } else { member.name() };
-            members.iter().map(|member| field(name(member), self.ty(member.ty(), *member))).collect()
+            members.iter().map(|member| without_synonyms(field(name(member), self.ty(member.ty(), *member)))).collect()
         };
         let is_stricter = members.iter().all(|member| member.ty().align() < whole.align());
         let align = is_stricter.then_some(whole.align() as usize);
         Record { union: definition.kind() == CXCursor_UnionDecl, align, fields }
+    }
+}
+
+/// An anonymous union of one type only gives a field a second name.
+fn without_synonyms(field: Field) -> Field {
+    match (field.name, &field.ty) {
+        ("_", Type::Record(Record { union: true, fields, .. })) if fields.iter().all(|it| it.ty == fields[0].ty) => {
+            fields[0].clone()
+        }
+        _ => field,
     }
 }
 

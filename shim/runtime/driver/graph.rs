@@ -1,0 +1,221 @@
+//! The graph functions that differ from HIP's.
+//!
+//! CUDA's edges can carry data that lets a node start early. HIP's cannot, so every edge is of the plain kind, whose
+//! data is all zero. `Edge` is the runtime's or the driver's struct for it.
+
+use super::launch::shape;
+use crate::{gpu::launch::Extra, prelude::*};
+
+unsafe fn require_plain<Edge>(edges: *const Edge, count: usize) -> Result {
+    let bytes = if edges.is_null() { &[] } else { array(edges.cast::<u8>(), count.saturating_mul(size_of::<Edge>()))? };
+    match bytes.iter().all(|byte| *byte == 0) {
+        true => Ok(()),
+        false => Err(Error::unsupported("an edge of a graph cannot let its node start early")),
+    }
+}
+
+/// Runs a query that fills up to `*count` nodes, and reports their edges as plain.
+unsafe fn with_plain_edges<Edge>(edges: *mut Edge, count: *mut usize, query: impl FnOnce() -> Result) -> Result {
+    if !edges.is_null() {
+        edges.write_bytes(0, *get(count)?);
+    }
+    query()
+}
+
+pub unsafe fn cuGraphGetEdges_v2<Edge>(
+    graph: CUgraph,
+    from: *mut CUgraphNode,
+    to: *mut CUgraphNode,
+    edges: *mut Edge,
+    count: *mut usize,
+) -> Result {
+    with_plain_edges(edges, count, || hipGraphGetEdges(graph, from, to, count))
+}
+
+pub unsafe fn cuGraphNodeGetDependencies_v2<Edge>(
+    node: CUgraphNode,
+    nodes: *mut CUgraphNode,
+    edges: *mut Edge,
+    count: *mut usize,
+) -> Result {
+    with_plain_edges(edges, count, || hipGraphNodeGetDependencies(node, nodes, count))
+}
+
+pub unsafe fn cuGraphNodeGetDependentNodes_v2<Edge>(
+    node: CUgraphNode,
+    nodes: *mut CUgraphNode,
+    edges: *mut Edge,
+    count: *mut usize,
+) -> Result {
+    with_plain_edges(edges, count, || hipGraphNodeGetDependentNodes(node, nodes, count))
+}
+
+pub unsafe fn cuGraphAddDependencies_v2<Edge>(
+    graph: CUgraph,
+    from: *const CUgraphNode,
+    to: *const CUgraphNode,
+    edges: *const Edge,
+    count: usize,
+) -> Result {
+    require_plain(edges, count)?;
+    hipGraphAddDependencies(graph, from, to, count)
+}
+
+pub unsafe fn cuGraphRemoveDependencies_v2<Edge>(
+    graph: CUgraph,
+    from: *const CUgraphNode,
+    to: *const CUgraphNode,
+    edges: *const Edge,
+    count: usize,
+) -> Result {
+    require_plain(edges, count)?;
+    hipGraphRemoveDependencies(graph, from, to, count)
+}
+
+pub unsafe fn cuStreamUpdateCaptureDependencies_v2<Edge>(
+    stream: CUstream,
+    nodes: *mut CUgraphNode,
+    edges: *const Edge,
+    count: usize,
+    flags: u32,
+) -> Result {
+    require_plain(edges, count)?;
+    hipStreamUpdateCaptureDependencies(stream, nodes, count, flags)
+}
+
+pub unsafe fn cuStreamGetCaptureInfo_v3<Edge>(
+    stream: CUstream,
+    state: *mut impl Paired<Rocm = hipStreamCaptureStatus>,
+    id: *mut u64,
+    graph: *mut CUgraph,
+    nodes: *mut *const CUgraphNode,
+    edges: *mut *const Edge,
+    count: *mut usize,
+) -> Result {
+    static PLAIN: [u64; 4096] = [0; 4096];
+    let theirs = fetch(|theirs| hipStreamGetCaptureInfo_v2(stream, theirs, id, graph, nodes, count))?;
+    if theirs == hipStreamCaptureStatusActive && !edges.is_null() {
+        if *get(count)? > size_of_val(&PLAIN) / size_of::<Edge>() {
+            return Err(Error::unsupported(format!("the data of more than {} edges", PLAIN.len())));
+        }
+        put(edges, PLAIN.as_ptr().cast())?;
+    }
+    put(state, Paired::from_rocm(theirs)?)
+}
+
+/// Runs `set` with HIP's form of a kernel node.
+unsafe fn with_kernel_node(node: &CUDA_KERNEL_NODE_PARAMS, set: impl FnOnce(&hipKernelNodeParams) -> Result) -> Result {
+    let (grid, block) =
+        ([node.gridDimX, node.gridDimY, node.gridDimZ], [node.blockDimX, node.blockDimY, node.blockDimZ]);
+    let kernel = if node.func.is_null() { node.kern.cast() } else { node.func.cast() };
+    let mut extra = Extra::read(node.extra)?;
+    set(&shape(grid, block, node.sharedMemBytes, null_mut()).node(kernel, node.kernelParams, &mut extra)?)
+}
+
+pub unsafe fn cuGraphAddKernelNode_v2(
+    node: *mut CUgraphNode,
+    graph: CUgraph,
+    after: *const CUgraphNode,
+    count: usize,
+    parameters: *const CUDA_KERNEL_NODE_PARAMS,
+) -> Result {
+    with_kernel_node(get(parameters)?, |theirs| hipGraphAddKernelNode(node, graph, after, count, theirs))
+}
+
+/// CUDA 11's parameters are the beginning of today's.
+pub unsafe fn cuGraphAddKernelNode(
+    node: *mut CUgraphNode,
+    graph: CUgraph,
+    after: *const CUgraphNode,
+    count: usize,
+    parameters: *const CUDA_KERNEL_NODE_PARAMS_v1,
+) -> Result {
+    cuGraphAddKernelNode_v2(node, graph, after, count, &crate::convert::common_bytes(*get(parameters)?))
+}
+
+pub unsafe fn cuGraphKernelNodeSetParams_v2(node: CUgraphNode, parameters: *const CUDA_KERNEL_NODE_PARAMS) -> Result {
+    with_kernel_node(get(parameters)?, |theirs| hipGraphKernelNodeSetParams(node, theirs))
+}
+
+pub unsafe fn cuGraphExecKernelNodeSetParams_v2(
+    graph: CUgraphExec,
+    node: CUgraphNode,
+    parameters: *const CUDA_KERNEL_NODE_PARAMS,
+) -> Result {
+    with_kernel_node(get(parameters)?, |theirs| hipGraphExecKernelNodeSetParams(graph, node, theirs))
+}
+
+pub unsafe fn cuGraphKernelNodeGetParams_v2(node: CUgraphNode, parameters: *mut CUDA_KERNEL_NODE_PARAMS) -> Result {
+    let theirs = fetch(|theirs| hipGraphKernelNodeGetParams(node, theirs))?;
+    let ours = CUDA_KERNEL_NODE_PARAMS {
+        func: theirs.func.cast(),
+        gridDimX: theirs.gridDim.x,
+        gridDimY: theirs.gridDim.y,
+        gridDimZ: theirs.gridDim.z,
+        blockDimX: theirs.blockDim.x,
+        blockDimY: theirs.blockDim.y,
+        blockDimZ: theirs.blockDim.z,
+        sharedMemBytes: theirs.sharedMemBytes,
+        kernelParams: theirs.kernelParams,
+        extra: theirs.extra,
+        ..zeroed()
+    };
+    put(parameters, ours)
+}
+
+unsafe fn hip_context() -> Result<hipCtx_t> {
+    fetch(|context| hipCtxGetCurrent(context))
+}
+
+pub unsafe fn cuGraphAddMemcpyNode(
+    node: *mut CUgraphNode,
+    graph: CUgraph,
+    after: *const CUgraphNode,
+    count: usize,
+    copy: *const CUDA_MEMCPY3D,
+    _: CUcontext,
+) -> Result {
+    hipDrvGraphAddMemcpyNode(node, graph, after, count, &get(copy)?.to_rocm()?, hip_context()?)
+}
+
+pub unsafe fn cuGraphExecMemcpyNodeSetParams(
+    graph: CUgraphExec,
+    node: CUgraphNode,
+    copy: *const CUDA_MEMCPY3D,
+    _: CUcontext,
+) -> Result {
+    hipDrvGraphExecMemcpyNodeSetParams(graph, node, &get(copy)?.to_rocm()?, hip_context()?)
+}
+
+/// Updates `instance`, and has `report` told the outcome and the node that caused it, also if the update fails.
+pub unsafe fn update_graph<Outcome: Paired<Rocm = hipGraphExecUpdateResult>>(
+    instance: CUgraphExec,
+    graph: CUgraph,
+    report: impl FnOnce(Outcome, CUgraphNode),
+) -> Result {
+    let (mut node, mut outcome) = (null_mut(), hipGraphExecUpdateError);
+    let result = hipGraphExecUpdate(instance, graph, &mut node, &mut outcome);
+    report(Outcome::from_rocm(outcome)?, node);
+    result
+}
+
+pub unsafe fn cuGraphExecUpdate_v2(
+    instance: CUgraphExec,
+    graph: CUgraph,
+    info: *mut CUgraphExecUpdateResultInfo,
+) -> Result {
+    update_graph(instance, graph, |result, errorNode| {
+        put_optional(info, CUgraphExecUpdateResultInfo { result, errorNode, errorFromNode: null_mut() })
+    })
+}
+
+/// The parameters go both ways, and say why also if the call fails.
+pub unsafe fn cuGraphInstantiateWithParams<Parameters: Paired<Rocm = hipGraphInstantiateParams>>(
+    instance: *mut CUgraphExec,
+    graph: CUgraph,
+    parameters: *mut Parameters,
+) -> Result {
+    let mut theirs = get(parameters)?.to_rocm()?;
+    let result = hipGraphInstantiateWithParams(instance, graph, &mut theirs);
+    put(parameters, Parameters::from_rocm(theirs)?).and(result)
+}

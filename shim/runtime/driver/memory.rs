@@ -1,0 +1,163 @@
+//! The memory functions that differ from HIP's, or that ROCm 6 lacks.
+
+use crate::{
+    gpu::{context, device},
+    prelude::*,
+};
+
+/// The number that stands for the host where a GPU's ordinal is expected.
+const HOST: i32 = -1;
+
+fn ordinal_of(location: impl Paired<Rocm = hipMemLocation>) -> Result<i32> {
+    match location.to_rocm()? {
+        hipMemLocation { r#type: hipMemLocationTypeDevice, id } => Ok(id),
+        hipMemLocation { r#type: hipMemLocationTypeInvalid, .. } => Err(Error::InvalidValue),
+        _ => Ok(HOST),
+    }
+}
+
+pub unsafe fn cuMemAdvise_v2(
+    address: CUdeviceptr,
+    size: usize,
+    advice: impl Paired<Rocm = hipMemoryAdvise>,
+    location: impl Paired<Rocm = hipMemLocation>,
+) -> Result {
+    let advice = advice.to_rocm()?;
+    let has_location =
+        ![hipMemAdviseSetReadMostly, hipMemAdviseUnsetReadMostly, hipMemAdviseUnsetPreferredLocation].contains(&advice);
+    hipMemAdvise(address as *const c_void, size, advice, if has_location { ordinal_of(location)? } else { HOST })
+}
+
+pub unsafe fn cuMemPrefetchAsync_v2(
+    address: CUdeviceptr,
+    size: usize,
+    location: impl Paired<Rocm = hipMemLocation>,
+    flags: u32,
+    stream: CUstream,
+) -> Result {
+    if flags != 0 {
+        return Err(Error::InvalidValue);
+    }
+    hipMemPrefetchAsync(address as *const c_void, size, ordinal_of(location)?, stream)
+}
+
+pub unsafe fn cuPointerGetAttribute(
+    value: *mut c_void,
+    attribute: CUpointer_attribute,
+    address: CUdeviceptr,
+) -> Result {
+    let about = fetch(|about| hipPointerGetAttributes(about, address as *const c_void))?;
+    match attribute {
+        _ if about.r#type == hipMemoryTypeUnregistered => Err(Error::InvalidValue),
+        CU_POINTER_ATTRIBUTE_CONTEXT => {
+            put(value.cast(), context::of_device(device::numbered(about.device)?)?.handle())
+        }
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE if about.isManaged != 0 => put(value.cast(), CU_MEMORYTYPE_DEVICE),
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE => put(value.cast(), CUmemorytype::from_rocm(about.r#type)?),
+        CU_POINTER_ATTRIBUTE_IS_MANAGED => put(value.cast(), u32::from(about.isManaged != 0)),
+        _ => hipPointerGetAttribute(value, attribute.to_rocm()?, address as hipDeviceptr_t),
+    }
+}
+
+/// Unlike the function for one attribute, this accepts memory that CUDA does not know, and reports nothing set.
+pub unsafe fn cuPointerGetAttributes(
+    count: u32,
+    attributes: *mut CUpointer_attribute,
+    values: *mut *mut c_void,
+    address: CUdeviceptr,
+) -> Result {
+    for (&attribute, &value) in array(attributes, count)?.iter().zip(array(values, count)?) {
+        attribute.to_rocm()?;
+        match cuPointerGetAttribute(value, attribute, address) {
+            Err(Error::InvalidValue | Error::Hip(hipErrorInvalidValue)) => put_unset(value, attribute),
+            result => result,
+        }?;
+    }
+    Ok(())
+}
+
+unsafe fn put_unset(value: *mut c_void, attribute: CUpointer_attribute) -> Result {
+    const NO_DEVICE: i32 = -2;
+    match attribute {
+        CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL => put(value.cast(), NO_DEVICE),
+        CU_POINTER_ATTRIBUTE_MEMORY_TYPE | CU_POINTER_ATTRIBUTE_IS_MANAGED => put(value.cast(), 0_u32),
+        CU_POINTER_ATTRIBUTE_CONTEXT
+        | CU_POINTER_ATTRIBUTE_DEVICE_POINTER
+        | CU_POINTER_ATTRIBUTE_HOST_POINTER
+        | CU_POINTER_ATTRIBUTE_BUFFER_ID
+        | CU_POINTER_ATTRIBUTE_RANGE_START_ADDR
+        | CU_POINTER_ATTRIBUTE_RANGE_SIZE
+        | CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE => put(value.cast(), 0_usize),
+        _ => put(value.cast(), false),
+    }
+}
+
+/// Sets `height` rows that are `pitch` bytes apart, each with `set_row`.
+unsafe fn set_rows<T>(
+    start: CUdeviceptr,
+    pitch: usize,
+    [width, height]: [usize; 2],
+    set_row: impl Fn(hipDeviceptr_t, usize) -> Result,
+) -> Result {
+    match width.checked_mul(size_of::<T>()) {
+        Some(bytes) if bytes == pitch => set_row(start as hipDeviceptr_t, width.saturating_mul(height)),
+        Some(bytes) if bytes < pitch || height <= 1 => {
+            (0..height).try_for_each(|row| set_row((start as hipDeviceptr_t).wrapping_byte_add(row * pitch), width))
+        }
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+pub unsafe fn cuMemsetD2D8Async(
+    start: CUdeviceptr,
+    pitch: usize,
+    value: u8,
+    width: usize,
+    height: usize,
+    stream: CUstream,
+) -> Result {
+    hipMemset2DAsync(start as *mut c_void, pitch, value.into(), width, height, stream)
+}
+
+pub unsafe fn cuMemsetD2D16Async(
+    start: CUdeviceptr,
+    pitch: usize,
+    value: u16,
+    width: usize,
+    height: usize,
+    stream: CUstream,
+) -> Result {
+    set_rows::<u16>(start, pitch, [width, height], |row, count| hipMemsetD16Async(row, value, count, stream))
+}
+
+pub unsafe fn cuMemsetD2D32Async(
+    start: CUdeviceptr,
+    pitch: usize,
+    value: u32,
+    width: usize,
+    height: usize,
+    stream: CUstream,
+) -> Result {
+    set_rows::<u32>(start, pitch, [width, height], |row, count| hipMemsetD32Async(row, value as i32, count, stream))
+}
+
+pub unsafe fn cuMemsetD2D8_v2(start: CUdeviceptr, pitch: usize, value: u8, width: usize, height: usize) -> Result {
+    hipMemset2D(start as *mut c_void, pitch, value.into(), width, height)
+}
+
+pub unsafe fn cuMemsetD2D16_v2(start: CUdeviceptr, pitch: usize, value: u16, width: usize, height: usize) -> Result {
+    set_rows::<u16>(start, pitch, [width, height], |row, count| hipMemsetD16(row, value, count))
+}
+
+pub unsafe fn cuMemsetD2D32_v2(start: CUdeviceptr, pitch: usize, value: u32, width: usize, height: usize) -> Result {
+    set_rows::<u32>(start, pitch, [width, height], |row, count| hipMemsetD32(row, value as i32, count))
+}
+
+/// HIP's "at least" is unsigned, where CUDA's also counts a value that has wrapped around.
+pub unsafe fn cuStreamWaitValue32_v2(stream: CUstream, address: CUdeviceptr, value: u32, flags: u32) -> Result {
+    hipStreamWaitValue32(stream, address as *mut c_void, value, flags, u32::MAX)
+}
+
+pub unsafe fn cuStreamWaitValue64_v2(stream: CUstream, address: CUdeviceptr, value: u64, flags: u32) -> Result {
+    hipStreamWaitValue64(stream, address as *mut c_void, value, flags, u64::MAX)
+}

@@ -1,0 +1,172 @@
+//! `cuModule*`, `cuLibrary*` and `cuLink*`. Options for the JIT compiler are skipped: the code is compiled already.
+
+use crate::{
+    gpu::{
+        image::Image,
+        module::{self, Library},
+    },
+    prelude::*,
+};
+
+pub use crate::gpu::module::{global as cuModuleGetGlobal_v2, unload as cuModuleUnload};
+pub use cuModuleLoadData as cuModuleLoadFatBinary;
+
+type Values = *mut *mut c_void;
+
+unsafe fn load(handle: *mut CUmodule, image: Image) -> Result {
+    get(handle)?;
+    put(handle, module::load(&image.code_objects()?)?)
+}
+
+pub unsafe fn cuModuleLoad(handle: *mut CUmodule, path: *const c_char) -> Result {
+    load(handle, Image::Sized(&module::read_file(path)?))
+}
+
+pub unsafe fn cuModuleLoadData(handle: *mut CUmodule, image: *const c_void) -> Result {
+    load(handle, Image::at(image)?)
+}
+
+/// Leaves the logs that the caller has asked for empty.
+unsafe fn clear_logs(count: u32, options: *mut CUjit_option, values: Values) -> Result {
+    let (options, values) = (array(options, count)?, array(values, count)?);
+    let value = |wanted| options.iter().position(|option| *option == wanted).map(|at| values[at]);
+    let logs = [
+        (CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES),
+        (CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES),
+    ];
+    for (buffer, _) in logs.into_iter().filter(|(_, size)| value(*size).is_some_and(|size| size as u32 > 0)) {
+        put_optional(value(buffer).unwrap_or(null_mut()).cast(), 0_u8);
+    }
+    Ok(())
+}
+
+pub unsafe fn cuModuleLoadDataEx(
+    handle: *mut CUmodule,
+    image: *const c_void,
+    count: u32,
+    options: *mut CUjit_option,
+    values: Values,
+) -> Result {
+    clear_logs(count, options, values)?;
+    cuModuleLoadData(handle, image)
+}
+
+pub unsafe fn cuModuleGetFunction(function: *mut CUfunction, handle: CUmodule, name: *const c_char) -> Result {
+    put(function, module::function(handle, text(name)?)?)
+}
+
+pub unsafe fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> Result {
+    put(mode, CU_MODULE_EAGER_LOADING)
+}
+
+pub unsafe fn cuLibraryLoadData<Jit, Load>(
+    handle: *mut CUlibrary,
+    image: *const c_void,
+    _: *mut Jit,
+    _: Values,
+    _: u32,
+    _: *mut Load,
+    _: Values,
+    _: u32,
+) -> Result {
+    get(handle)?;
+    put(handle, Library::load(Image::at(image)?)?)
+}
+
+pub unsafe fn cuLibraryLoadFromFile<Jit, Load>(
+    handle: *mut CUlibrary,
+    path: *const c_char,
+    _: *mut Jit,
+    _: Values,
+    _: u32,
+    _: *mut Load,
+    _: Values,
+    _: u32,
+) -> Result {
+    get(handle)?;
+    put(handle, Library::load(Image::Sized(&module::read_file(path)?))?)
+}
+
+pub unsafe fn cuLibraryUnload(handle: CUlibrary) -> Result {
+    Library::unload(handle)
+}
+
+pub unsafe fn cuLibraryGetKernel(kernel: *mut CUkernel, handle: CUlibrary, name: *const c_char) -> Result {
+    put(kernel, Library::from_handle(handle)?.kernel(text(name)?)?)
+}
+
+pub unsafe fn cuLibraryGetModule(module: *mut CUmodule, handle: CUlibrary) -> Result {
+    put(module, Library::from_handle(handle)?.module()?)
+}
+
+pub unsafe fn cuLibraryGetGlobal(
+    address: *mut CUdeviceptr,
+    size: *mut usize,
+    handle: CUlibrary,
+    name: *const c_char,
+) -> Result {
+    module::global(address, size, Library::from_handle(handle)?.module()?, name)
+}
+
+/// A link of one module, which programs use to turn PTX into a cubin. It holds that module, ending in NUL.
+type Link = Option<Vec<u8>>;
+
+unsafe fn link<'a>(state: CUlinkState) -> Result<&'a mut Link> {
+    state.cast::<Link>().as_mut().ok_or(hipErrorInvalidHandle.into())
+}
+
+unsafe fn add_input(state: CUlinkState, input: &[u8]) -> Result {
+    Image::Sized(input).code_objects()?;
+    let link = link(state)?;
+    if link.is_some() {
+        return Err(Error::unsupported("modules cannot be linked at run time\nhelp: compile them as one source"));
+    }
+    *link = Some([input, b"\0"].concat());
+    Ok(())
+}
+
+pub unsafe fn cuLinkCreate_v2(
+    count: u32,
+    options: *mut CUjit_option,
+    values: Values,
+    state: *mut CUlinkState,
+) -> Result {
+    get(state)?;
+    clear_logs(count, options, values)?;
+    put(state, Box::into_raw(Box::new(Link::None)).cast())
+}
+
+pub unsafe fn cuLinkAddData_v2(
+    state: CUlinkState,
+    _: CUjitInputType,
+    data: *mut c_void,
+    size: usize,
+    _name: *const c_char,
+    _: u32,
+    _: *mut CUjit_option,
+    _: Values,
+) -> Result {
+    add_input(state, array(data.cast(), size)?)
+}
+
+pub unsafe fn cuLinkAddFile_v2(
+    state: CUlinkState,
+    _: CUjitInputType,
+    path: *const c_char,
+    _: u32,
+    _: *mut CUjit_option,
+    _: Values,
+) -> Result {
+    add_input(state, &module::read_file(path)?)
+}
+
+pub unsafe fn cuLinkComplete(state: CUlinkState, image: *mut *mut c_void, size: *mut usize) -> Result {
+    let linked = link(state)?.as_mut().ok_or(Error::InvalidValue)?;
+    put_optional(size, linked.len());
+    put(image, linked.as_mut_ptr().cast())
+}
+
+pub unsafe fn cuLinkDestroy(state: CUlinkState) -> Result {
+    drop(Box::from_raw(link(state)?));
+    Ok(())
+}

@@ -1,0 +1,159 @@
+//! Launches, checked against CUDA's rules first.
+
+use super::{
+    device::{MAX_BLOCK, MAX_GRID},
+    kernel::{self, Entry},
+    stream::ordinary_stream,
+};
+use crate::prelude::*;
+
+const BUFFER_POINTER: usize = 1;
+const BUFFER_SIZE: usize = 2;
+const CUDA_END: usize = 0;
+const HIP_END: usize = 3;
+
+pub struct Launch {
+    pub grid: dim3,
+    pub block: dim3,
+    pub shared: usize,
+    pub stream: CUstream,
+    pub cooperative: bool,
+}
+
+impl Launch {
+    pub fn new(grid: dim3, block: dim3, shared: usize, stream: CUstream) -> Self {
+        Self { grid, block, shared, stream: ordinary_stream(stream), cooperative: false }
+    }
+
+    /// The runtime and the driver give an attribute the same number and layout.
+    pub unsafe fn with_attributes(mut self, attributes: &[CUlaunchAttribute]) -> Result<Self> {
+        for CUlaunchAttribute { id, value, .. } in attributes {
+            match *id {
+                CU_LAUNCH_ATTRIBUTE_COOPERATIVE => self.cooperative = value.cooperative != 0,
+                CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+                    if [value.clusterDim.x, value.clusterDim.y, value.clusterDim.z] == [1; 3] => {}
+                // These allow an overlap or a placement, and the launch is right without it.
+                CU_LAUNCH_ATTRIBUTE_IGNORE
+                | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+                | CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+                | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+                | CU_LAUNCH_ATTRIBUTE_PRIORITY
+                | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+                | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+                | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => {}
+                _ => return id.to_rocm().and(Err(Error::InvalidValue)),
+            }
+        }
+        Ok(self)
+    }
+
+    /// The kernel's entry, if it may be launched like this. A bad grid or block is an invalid configuration.
+    pub unsafe fn check(&self, kernel: *const c_void) -> Result<Entry> {
+        let entry = kernel::entry(kernel)?;
+        let [grid, block] = [self.grid, self.block].map(|dim3 { x, y, z }| [x, y, z]);
+        let fits = |sizes: [u32; 3], limits: [u32; 3]| (0..3).all(|axis| (1..=limits[axis]).contains(&sizes[axis]));
+        if !fits(grid, MAX_GRID) || !fits(block, MAX_BLOCK) || block[0] * block[1] * block[2] > MAX_BLOCK[0] {
+            return Err(hipErrorInvalidConfiguration.into());
+        }
+        if grid[0].checked_mul(block[0]).is_none() {
+            return Err(Error::unsupported(
+                "AMD's GPUs start fewer than 2^32 threads along x\nhelp: use the grid's y too",
+            ));
+        }
+        if self.shared > 0 {
+            entry.function()?.check_shared_memory(self.shared)?;
+        }
+        Ok(entry)
+    }
+
+    pub unsafe fn run(&self, kernel: *const c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
+        let entry = self.check(kernel)?;
+        let Self { grid, block, shared, stream, cooperative } = *self;
+        let (dim3 { x, y, z }, dim3 { x: width, y: height, z: depth }, bytes) = (grid, block, shared as u32);
+        let mut extra = Extra::read(extra)?;
+        match entry {
+            Entry::Host(host) if cooperative => hipLaunchCooperativeKernel(host, grid, block, arguments, bytes, stream),
+            Entry::Host(host) if extra.0.is_none() => hipLaunchKernel(host, grid, block, arguments, shared, stream),
+            Entry::Function(function) if cooperative => {
+                hipModuleLaunchCooperativeKernel(function, x, y, z, width, height, depth, bytes, stream, arguments)
+            }
+            _ => {
+                let function = entry.function()?.0;
+                hipModuleLaunchKernel(
+                    function,
+                    x,
+                    y,
+                    z,
+                    width,
+                    height,
+                    depth,
+                    bytes,
+                    stream,
+                    arguments,
+                    extra.pointer(),
+                )
+            }
+        }
+    }
+
+    /// The same launch as a node of a graph. `extra` must outlive it.
+    pub unsafe fn node(
+        &self,
+        kernel: *const c_void,
+        arguments: *mut *mut c_void,
+        extra: &mut Extra,
+    ) -> Result<hipKernelNodeParams> {
+        Ok(hipKernelNodeParams {
+            func: self.check(kernel)?.address(),
+            gridDim: self.grid,
+            blockDim: self.block,
+            sharedMemBytes: self.shared as u32,
+            kernelParams: arguments,
+            extra: extra.pointer(),
+        })
+    }
+}
+
+/// Arguments that are packed into one buffer. HIP wants the list in one order, and ends it differently.
+pub struct Extra(Option<[usize; 5]>);
+
+impl Extra {
+    pub unsafe fn read(list: *mut *mut c_void) -> Result<Self> {
+        let (mut item, mut buffer, mut size) = (list.cast::<usize>(), None, None);
+        // A list that was read back from a graph's node has HIP's end.
+        while let Some(&key) = item.as_ref().filter(|key| ![CUDA_END, HIP_END].contains(key)) {
+            match key {
+                BUFFER_POINTER => buffer = Some(*item.add(1)),
+                BUFFER_SIZE => size = Some(*item.add(1)),
+                _ => return Err(Error::InvalidValue),
+            }
+            item = item.add(2);
+        }
+        match (buffer, size) {
+            (Some(buffer), Some(size)) => Ok(Self(Some([BUFFER_POINTER, buffer, BUFFER_SIZE, size, HIP_END]))),
+            (None, None) => Ok(Self(None)),
+            _ => Err(Error::InvalidValue),
+        }
+    }
+
+    fn pointer(&mut self) -> *mut *mut c_void {
+        self.0.as_mut().map_or(null_mut(), |list| list.as_mut_ptr().cast())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(mut list: Vec<usize>) -> Option<Option<[usize; 5]>> {
+        unsafe { Extra::read(list.as_mut_ptr().cast()) }.ok().map(|extra| extra.0)
+    }
+
+    #[test]
+    fn the_extra_list_gets_hips_order_and_end() {
+        assert_eq!(read(vec![2, 200, 1, 100, 0]), Some(Some([1, 100, 2, 200, 3])));
+        assert_eq!(read(vec![0]), Some(None));
+        assert_eq!(read(vec![1, 100, 0]), None);
+        assert_eq!(read(vec![7, 100, 0]), None);
+    }
+}

@@ -1,0 +1,9 @@
+//! What the runtime and the driver API share, and what the other libraries build on.
+
+pub mod context;
+pub mod device;
+pub mod image;
+pub mod kernel;
+pub mod launch;
+pub mod module;
+pub mod stream;

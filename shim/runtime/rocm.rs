@@ -1,0 +1,148 @@
+//! Loads ROCm's libraries, each when it is first needed.
+
+use std::{
+    os::unix::ffi::OsStringExt,
+    sync::{
+        OnceLock,
+        atomic::{AtomicPtr, Ordering},
+    },
+};
+
+use crate::{prelude::*, settings};
+
+const ROCM_MAJOR: u32 = if cfg!(rocm6) { 6 } else { 7 };
+
+pub static HIP: Library = Library::new(if cfg!(rocm6) { &["libamdhip64.so.6"] } else { &["libamdhip64.so.7"] });
+pub static HIPBLAS: Library = Library::new(if cfg!(rocm6) { &["libhipblas.so.2"] } else { &["libhipblas.so.3"] });
+#[allow(dead_code, reason = "a row or a hand-written function may call it")]
+pub static HIPBLASLT: Library = Library::new(&["libhipblaslt.so.1", "libhipblaslt.so.0"]);
+pub static HIPRAND: Library = Library::new(&["libhiprand.so.1"]);
+#[allow(dead_code, reason = "a row or a hand-written function may call it")]
+pub static MIOPEN: Library = Library::new(&["libMIOpen.so.1"]);
+
+const RTLD_LAZY: i32 = 1;
+const RTLD_NOLOAD: i32 = 4;
+
+unsafe extern "C" {
+    fn dlopen(file: *const c_char, flags: i32) -> *mut c_void;
+    fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
+    fn dlerror() -> *const c_char;
+    fn dladdr(address: *const c_void, file_and_symbol: *mut [*const c_char; 4]) -> i32;
+}
+
+pub struct Library {
+    /// The names that this version of ROCm may have for it.
+    sonames: &'static [&'static str],
+    /// Its handle, or what the loader said.
+    loaded: OnceLock<std::result::Result<usize, String>>,
+}
+
+impl Library {
+    const fn new(sonames: &'static [&'static str]) -> Self {
+        Self { sonames, loaded: OnceLock::new() }
+    }
+
+    fn handle(&self) -> Result<*mut c_void> {
+        // The other libraries then share this HIP, wherever their own search would lead.
+        if !std::ptr::eq(self, &HIP) {
+            HIP.handle()?;
+        }
+        // Loading takes the loader's lock, which a constructor that calls us holds, so no lock of ours is held meanwhile.
+        if self.loaded.get().is_none() {
+            let _ = self.loaded.set(self.load());
+        }
+        self.loaded.wait().clone().map(|handle| handle as *mut c_void).map_err(|cause| {
+            let help = format!("install ROCm {ROCM_MAJOR} with this library, or build again for the ROCm that is here");
+            Error::NoRocm.because(format!("cannot load {}: {cause}\nhelp: {help}", self.sonames[0]))
+        })
+    }
+
+    /// Tries the ROCm that the shim was installed for, then the loader's own search.
+    fn load(&self) -> std::result::Result<usize, String> {
+        let installed = self.sonames.iter().map(|name| settings::rocm_libraries().join(name));
+        let mut first_failure = None;
+        for file in installed.chain(self.sonames.iter().map(Into::into)) {
+            let file = CString::new(file.into_os_string().into_vec()).map_err(|error| error.to_string())?;
+            match unsafe { dlopen(file.as_ptr(), RTLD_LAZY) } as usize {
+                0 => _ = first_failure.get_or_insert(unsafe { CStr::from_ptr(dlerror()) }.to_string_lossy().into()),
+                handle => return Ok(handle),
+            }
+        }
+        Err(first_failure.unwrap_or_default())
+    }
+}
+
+/// A function of one of the libraries.
+pub struct Symbol {
+    library: &'static Library,
+    name: &'static CStr,
+    address: AtomicPtr<c_void>,
+}
+
+impl Symbol {
+    pub const fn new(library: &'static Library, name: &'static CStr) -> Self {
+        Self { library, name, address: AtomicPtr::new(null_mut()) }
+    }
+
+    #[inline(never)]
+    pub fn address(&self) -> Result<*mut c_void> {
+        let mut address = self.address.load(Ordering::Acquire);
+        if address.is_null() {
+            address = unsafe { dlsym(self.library.handle()?, self.name.as_ptr()) };
+            self.address.store(address, Ordering::Release);
+        }
+        if address.is_null() {
+            let (library, name) = (self.library.sonames[0], self.name.to_string_lossy());
+            return Err(Error::unsupported(format!("{library} has no `{name}`\nhelp: a newer ROCm has it")));
+        }
+        Ok(address)
+    }
+}
+
+/// One of the shim's own exports, or null.
+pub unsafe fn own_symbol(name: &CStr) -> *mut c_void {
+    let mut place = [null(); 4];
+    dladdr(own_symbol as *const c_void, &mut place);
+    dlsym(dlopen(place[0], RTLD_LAZY | RTLD_NOLOAD), name.as_ptr())
+}
+
+/// A status of one of ROCm's libraries.
+pub trait Check {
+    fn check(self) -> Result;
+}
+
+impl Check for hipError_t {
+    #[inline(never)]
+    fn check(self) -> Result {
+        if self == hipSuccess {
+            return Ok(());
+        }
+        // Left in HIP, the error would fail the next library that checks a launch of its own.
+        static CLEAR: Symbol = Symbol::new(&HIP, c"hipGetLastError");
+        unsafe { transmute::<*mut c_void, unsafe extern "C" fn() -> Self>(CLEAR.address()?)() };
+        Err(self.into())
+    }
+}
+
+macro_rules! statuses {
+    ($($status:ident => $variant:ident $(unless $success:ident)?,)*) => {$(
+        impl From<$status> for Error {
+            fn from(status: $status) -> Self {
+                Self::$variant(status)
+            }
+        }
+
+        $(impl Check for $status {
+            fn check(self) -> Result {
+                if self == $success { Ok(()) } else { Err(self.into()) }
+            }
+        })?
+    )*};
+}
+
+statuses! {
+    hipError_t => Hip,
+    hipblasStatus_t => Hipblas unless HIPBLAS_STATUS_SUCCESS,
+    hiprandStatus => Hiprand unless HIPRAND_STATUS_SUCCESS,
+    miopenStatus_t => Miopen unless miopenStatusSuccess,
+}

@@ -1,0 +1,83 @@
+//! The runtime's statuses, and the last error that each thread has had.
+
+use std::cell::Cell;
+
+use crate::{
+    gpu::context,
+    prelude::*,
+    settings,
+    status::{Status, library_status, status_of},
+};
+
+thread_local! {
+    static LAST: Cell<cudaError_t> = const { Cell::new(cudaSuccess) };
+    /// Set while the last error is being returned by the call that resets it.
+    static IS_TAKEN: Cell<bool> = const { Cell::new(false) };
+}
+
+library_status! {
+    cudaError {
+        INVALID_VALUE: cudaErrorInvalidValue,
+        NOT_SUPPORTED: cudaErrorNotSupported,
+        NOT_INITIALIZED: cudaErrorInsufficientDriver,
+        OUT_OF_MEMORY: cudaErrorMemoryAllocation,
+        INTERNAL: cudaErrorUnknown,
+    }
+
+    fn from_partner(error: &Error) -> Option<Self> {
+        match *error {
+            Error::Hip(hipErrorInvalidConfiguration) if settings::cuda_version().0 >= 13 => Some(cudaErrorInvalidValue),
+            Error::Hip(status) => Self::from_rocm(status).ok(),
+            _ => None,
+        }
+    }
+
+    fn returned(self) {
+        match self {
+            cudaSuccess => context::imply(),
+            cudaErrorNotReady => {}
+            _ => LAST.set(if IS_TAKEN.take() { cudaSuccess } else { self }),
+        }
+    }
+}
+
+/// Compiled code, such as hipCUB's, gets HIP's own statuses, and shares the runtime's last error.
+impl Status for hipError_t {
+    const INVALID_VALUE: Self = hipErrorInvalidValue;
+    const NOT_SUPPORTED: Self = hipErrorNotSupported;
+    const NOT_INITIALIZED: Self = hipErrorInsufficientDriver;
+    const OUT_OF_MEMORY: Self = hipErrorOutOfMemory;
+    const INTERNAL: Self = hipErrorUnknown;
+
+    fn from_number(number: i32) -> Self {
+        cudaError(number).to_rocm().unwrap_or(hipErrorUnknown)
+    }
+
+    fn from_partner(error: &Error) -> Option<Self> {
+        if let Error::Hip(status) = error { Some(*status) } else { None }
+    }
+
+    fn returned(self) {
+        status_of::<cudaError_t>(&self.into()).returned();
+    }
+}
+
+pub fn cudaPeekAtLastError() -> Result {
+    match LAST.get() {
+        cudaSuccess => Ok(()),
+        error => Err(error.into()),
+    }
+}
+
+pub fn cudaGetLastError() -> Result {
+    cudaPeekAtLastError().inspect_err(|_| IS_TAKEN.set(true))
+}
+
+pub fn cudaGetErrorName(status: cudaError_t) -> Result<*const c_char> {
+    Ok(status.name().unwrap_or(c"unrecognized error code").as_ptr())
+}
+
+/// HIP's words for it, or else its name.
+pub unsafe fn cudaGetErrorString(status: cudaError_t) -> Result<*const c_char> {
+    status.to_rocm().and_then(|status| hipGetErrorString(status)).or_else(|_| cudaGetErrorName(status))
+}

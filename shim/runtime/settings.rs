@@ -1,0 +1,63 @@
+//! What the shim was installed for. The installer links it in: four numbers, then two paths that end in NUL.
+
+use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
+
+use crate::prelude::*;
+
+#[cfg(not(test))]
+fn start() -> *const u8 {
+    unsafe extern "C" {
+        static hipify_settings: u8;
+    }
+    &raw const hipify_settings
+}
+
+#[cfg(test)]
+fn start() -> *const u8 {
+    const SETTINGS: &[u8] = b"\x0c\0\0\0\x04\0\0\0\x08\0\0\0\0\0\0\0/rocm\0/toolkit\0";
+    SETTINGS.as_ptr()
+}
+
+fn numbers() -> [i32; 4] {
+    unsafe { start().cast::<[i32; 4]>().read_unaligned() }
+}
+
+fn path_at(offset: usize) -> &'static Path {
+    Path::new(OsStr::from_bytes(
+        unsafe { CStr::from_ptr(start().add(size_of::<[i32; 4]>() + offset).cast()) }.to_bytes(),
+    ))
+}
+
+/// Major and minor.
+pub fn cuda_version() -> (i32, i32) {
+    (numbers()[0], numbers()[1])
+}
+
+/// As `CUDA_VERSION` writes it.
+pub fn cuda_version_number() -> i32 {
+    cuda_version().0 * 1000 + cuda_version().1 * 10
+}
+
+/// Major and minor.
+pub fn compute_capability() -> (i32, i32) {
+    (numbers()[2], numbers()[3])
+}
+
+/// As in `sm_80`.
+pub fn architecture() -> i32 {
+    compute_capability().0 * 10 + compute_capability().1
+}
+
+pub fn rocm_libraries() -> &'static Path {
+    path_at(0)
+}
+
+pub fn toolkit() -> &'static Path {
+    path_at(rocm_libraries().as_os_str().len() + 1)
+}
+
+/// One part of a library's version, which is major, minor and patch level.
+pub fn version_part(version: [i32; 3], part: libraryPropertyType) -> Result<i32> {
+    let parts = [MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL];
+    parts.iter().position(|known| *known == part).map(|at| version[at]).ok_or(Error::InvalidValue)
+}

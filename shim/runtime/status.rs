@@ -1,0 +1,131 @@
+//! The edge of the ABI: turns results and panics into CUDA's statuses, and logs what needs explaining.
+
+use std::{
+    collections::BTreeSet,
+    io::{self, Write},
+    panic::{self, AssertUnwindSafe},
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use crate::prelude::*;
+
+/// What a library's functions return.
+pub trait Status: Enumeration {
+    const INVALID_VALUE: Self;
+    const NOT_SUPPORTED: Self;
+    const NOT_INITIALIZED: Self;
+    const OUT_OF_MEMORY: Self;
+    const INTERNAL: Self;
+
+    fn from_number(number: i32) -> Self;
+
+    /// The counterpart of a status of the ROCm library that does this library's work.
+    fn from_partner(error: &Error) -> Option<Self>;
+
+    /// Sees every status that is returned.
+    fn returned(self) {}
+}
+
+/// Implements [`Status`], and `From` for [`Error`].
+macro_rules! library_status {
+    ($name:ident { $($constant:ident: $value:ident,)* } $($methods:item)*) => {
+        impl $crate::status::Status for $name {
+            $(const $constant: Self = $value;)*
+
+            fn from_number(number: i32) -> Self {
+                Self(number)
+            }
+
+            $($methods)*
+        }
+
+        impl From<$name> for Error {
+            fn from(status: $name) -> Self {
+                Self::Status(status.0)
+            }
+        }
+    };
+}
+
+pub(crate) use library_status;
+
+/// Runs the body of the exported function `name`. It is `dyn`, so that this is compiled once for each library.
+#[inline(never)]
+pub fn call<S: Status>(name: &str, body: &mut dyn FnMut() -> Result) -> S {
+    let status = match guard(name, body) {
+        Ok(()) => S::from_number(0),
+        Err(error) => status_of(&error),
+    };
+    status.returned();
+    status
+}
+
+/// Runs the body of a function that has no status to return. If it fails, the result is zero.
+pub unsafe fn call_for_value<T>(name: &str, mut body: impl FnMut() -> Result<T>) -> T {
+    let mut value = zeroed();
+    let _ = guard(name, &mut || body().map(|result| value = result));
+    value
+}
+
+#[inline(never)]
+pub fn refuse<S: Status>(name: &str, reason: &str) -> S {
+    call(name, &mut || Err(Error::unsupported(reason)))
+}
+
+fn guard(name: &str, body: &mut dyn FnMut() -> Result) -> Result {
+    match panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Internal)) {
+        Err(Error::Explained(error, text)) => {
+            log_once(format!("cargo-hipify: {name}: {text}\n"));
+            Err(*error)
+        }
+        result => result,
+    }
+}
+
+/// The status that stands for `error` in one library.
+pub fn status_of<S: Status>(error: &Error) -> S {
+    S::from_partner(error).unwrap_or_else(|| match *error {
+        Error::Explained(ref cause, _) => status_of(cause),
+        Error::Status(number) => S::from_number(number),
+        Error::InvalidValue | Error::Hip(hipErrorInvalidValue) => S::INVALID_VALUE,
+        Error::NotSupported | Error::Hip(hipErrorNotSupported) => S::NOT_SUPPORTED,
+        Error::Hipblas(HIPBLAS_STATUS_NOT_SUPPORTED) | Error::Miopen(miopenStatusNotImplemented) => S::NOT_SUPPORTED,
+        Error::Hiprand(HIPRAND_STATUS_NOT_IMPLEMENTED) => S::NOT_SUPPORTED,
+        Error::NoRocm | Error::Hip(hipErrorNoDevice) => S::NOT_INITIALIZED,
+        Error::Hip(hipErrorOutOfMemory) => S::OUT_OF_MEMORY,
+        _ => S::INTERNAL,
+    })
+}
+
+fn log_once(line: String) {
+    static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let mut logged = lock(&LOGGED);
+    if !logged.contains(&line) {
+        // There is nowhere else to say that standard error is closed.
+        let _ = io::stderr().write_all(line.as_bytes());
+        logged.insert(line);
+    }
+}
+
+/// Locks `mutex`, also after a panic: that call has failed, and later ones need not.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status() {
+        assert!(call::<cublasStatus_t>("test", &mut || panic!("a fault")) == CUBLAS_STATUS_INTERNAL_ERROR);
+        assert_eq!(unsafe { call_for_value::<usize>("test", || panic!("a fault")) }, 0);
+    }
+
+    #[test]
+    fn a_code_that_only_hip_has_is_unknown() {
+        assert!(status_of::<CUresult>(&Error::Hip(hipErrorRuntimeOther)) == CUDA_ERROR_UNKNOWN);
+        assert!(status_of::<cudaError_t>(&Error::Hip(hipErrorInvalidTexture)) == cudaErrorInvalidTexture);
+        assert!(status_of::<cublasStatus_t>(&Error::Hip(hipErrorOutOfMemory)) == CUBLAS_STATUS_ALLOC_FAILED);
+    }
+}
