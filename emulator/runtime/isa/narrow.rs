@@ -38,7 +38,7 @@ pub fn to_half(value: f64) -> u16 {
     let not_a_number = 0x7e00 | value.to_bits() >> EXTRA_BITS & 0x3ff;
     let magnitude = if value.is_nan() {
         not_a_number
-    } else if rounded >= 0x7c00 {
+    } else if (rounded >= 0x7c00) | (value.abs() >= power_of_two(16)) {
         overflowed
     } else {
         rounded
