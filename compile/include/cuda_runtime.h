@@ -3,18 +3,22 @@
 #pragma once
 #define __CUDA_RUNTIME_H__
 
-#include "host_defines.h"
+#include "device_types.h"
+#include "vector_functions.h"
 
 #if defined(__HIPIFY_GPU_COMPILER__)
 #include "hipify/language.h"
 #endif
 
-#if !defined(__CUDACC_RTC__)
-#include "cuda_runtime_api.h"
-#include "library_types.h"
-#include "vector_functions.h"
-#endif
+// NVRTC compiles no host code, and a program on HIP's host API has no use for CUDA's.
+#if !defined(__CUDACC_RTC__) && !defined(__HIPIFY_HIP_HOST_API__)
+#include "channel_descriptor.h"
+#include "driver_functions.h"
 
-#if defined(__HIPIFY_GPU_COMPILER__) && !defined(__CUDACC_RTC__)
+#if defined(__cplusplus)
+#include "hipify/runtime_overloads.h"
+#endif
+#if defined(__HIPIFY_GPU_COMPILER__)
 #include "hipify/launch.h"
+#endif
 #endif

@@ -66,4 +66,4 @@ extern "C++" constexpr int __hipify_block_limit(long long threads, long long = 0
 #endif
 
 // Declares a function that has no counterpart. Only a call that reaches machine code is an error.
-#define __HIPIFY_REFUSED(why) __device__ __attribute__((error(why)))
+#define __HIPIFY_NO_COUNTERPART(why) __device__ __attribute__((error(why)))

@@ -32,6 +32,7 @@
 #include "device/rounded_math.h"
 #include "device/simd.h"
 #include "device/synchronization.h"
+#include "device/textures.h"
 #include "device/warp.h"
 
 #include "as_cuda.h"
