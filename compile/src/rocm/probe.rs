@@ -41,7 +41,11 @@ fn probe(root: &Utf8Path, inputs: &mut Inputs) -> Result<Rocm> {
     for name in VARIABLES_TO_HIDE {
         command.env_remove(name);
     }
-    let log = process::run(&mut command, &[]).map_err(|error| broken(&format!("hipcc says\n{error}")))?.log;
+    let failed = |error| match error {
+        Error::Message { cause, .. } => broken(&cause),
+        Error::Diagnostics(log) => broken(log.lines().find(|line| line.contains("error")).unwrap_or(log.trim_end())),
+    };
+    let log = process::run(&mut command, &[]).map_err(failed)?.log;
 
     let value_of = |label: &'static str| log.lines().filter_map(move |line| line.strip_prefix(label));
     let llvm: Utf8PathBuf = value_of("InstalledDir: ").next().ok_or_else(|| broken("hipcc does not run clang"))?.into();
