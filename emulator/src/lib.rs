@@ -43,6 +43,8 @@ pub fn environment(folder: &Path, gfx: &str) -> Vec<(&'static str, OsString)> {
         prepended("LD_PRELOAD", LIBRARY.into()),
         prepended("LD_LIBRARY_PATH", folder.into()),
         ("CARGO_HIPIFY_EMULATED_GFX", gfx.into()),
+        // HIP 7 would cut `hipMallocAsync`'s blocks from one large range, in which no access looks out of bounds.
+        ("DEBUG_HIP_MEM_POOL_VMHEAP", "0".into()),
     ]
 }
 
