@@ -37,6 +37,8 @@ pub trait Paired: Copy {
 pub fn number_to_rocm(pairs: &[(i32, i32)], members: &[(i32, &'static CStr)], number: i32) -> Result<i32> {
     pairs.iter().find(|pair| pair.0 == number).map(|pair| pair.1).ok_or_else(|| match name_of(members, number) {
         Some(_) => Error::unsupported(format!("ROCm has no counterpart of {}", describe(members, number))),
+        // The one enum that has a status of its own.
+        None if members == cudaMemcpyKind::MEMBERS => hipErrorInvalidMemcpyDirection.into(),
         None => Error::InvalidValue,
     })
 }

@@ -18,9 +18,14 @@ fn primary(ordinal: CUdevice) -> Result<&'static Context> {
     device::numbered(ordinal).map(context::primary)
 }
 
-/// The flags say how the host waits and how memory is kept, which changes no result.
-fn valid_flags(flags: u32) -> Result<u32> {
-    if flags & !(CU_CTX_FLAGS_MASK.0 as u32) == 0 { Ok(flags) } else { Err(Error::InvalidValue) }
+/// Of the flags, HIP needs only how the host waits. No flag changes a result.
+unsafe fn set_flags(context: &Context, flags: u32) -> Result {
+    if flags & !(CU_CTX_FLAGS_MASK.0 as u32) != 0 {
+        return Err(Error::InvalidValue);
+    }
+    context.device.enter(|| hipSetDeviceFlags(flags & hipDeviceScheduleMask))?;
+    context.flags.store(flags, Relaxed);
+    Ok(())
 }
 
 pub unsafe fn cuDevicePrimaryCtxRetain(handle: *mut CUcontext, ordinal: CUdevice) -> Result {
@@ -35,9 +40,8 @@ pub fn cuDevicePrimaryCtxRelease_v2(ordinal: CUdevice) -> Result {
     released.map(drop).map_err(|_| hipErrorInvalidContext.into())
 }
 
-pub fn cuDevicePrimaryCtxSetFlags_v2(ordinal: CUdevice, flags: u32) -> Result {
-    primary(ordinal)?.flags.store(valid_flags(flags)?, Relaxed);
-    Ok(())
+pub unsafe fn cuDevicePrimaryCtxSetFlags_v2(ordinal: CUdevice, flags: u32) -> Result {
+    set_flags(primary(ordinal)?, flags)
 }
 
 pub unsafe fn cuDevicePrimaryCtxGetState(ordinal: CUdevice, flags: *mut u32, active: *mut i32) -> Result {
@@ -53,10 +57,9 @@ pub unsafe fn cuDevicePrimaryCtxReset_v2(ordinal: CUdevice) -> Result {
 }
 
 pub unsafe fn cuCtxCreate_v2(handle: *mut CUcontext, flags: u32, ordinal: CUdevice) -> Result {
-    let (flags, device) = (valid_flags(flags)?, device::numbered(ordinal)?);
     get(handle)?;
-    let context = context::create(device);
-    context.flags.store(flags, Relaxed);
+    let context = context::create(device::numbered(ordinal)?);
+    set_flags(context, flags)?;
     context::push(context)?;
     put(handle, context.handle())
 }
@@ -135,9 +138,8 @@ pub unsafe fn cuCtxGetFlags(flags: *mut u32) -> Result {
     put(flags, context::require_current()?.flags.load(Relaxed))
 }
 
-pub fn cuCtxSetFlags(flags: u32) -> Result {
-    context::require_current()?.flags.store(valid_flags(flags)?, Relaxed);
-    Ok(())
+pub unsafe fn cuCtxSetFlags(flags: u32) -> Result {
+    set_flags(context::require_current()?, flags)
 }
 
 pub unsafe fn cuCtxGetId(handle: CUcontext, id: *mut u64) -> Result {

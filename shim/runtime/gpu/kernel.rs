@@ -49,6 +49,9 @@ pub fn forget(is_gone: impl Fn(&Kernel) -> bool) {
 
 /// What `look` finds out about the kernel.
 pub fn inspect<T>(handle: *const c_void, look: impl FnOnce(&Kernel) -> Result<T>) -> Result<T> {
+    if handle.is_null() {
+        return Err(hipErrorInvalidDeviceFunction.into());
+    }
     look(KERNELS.read().unwrap_or_else(PoisonError::into_inner).get(&(handle as usize)).ok_or(hipErrorInvalidHandle)?)
 }
 

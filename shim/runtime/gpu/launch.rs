@@ -71,7 +71,7 @@ impl Launch {
         let Self { grid, block, shared, stream, cooperative } = *self;
         let (dim3 { x, y, z }, dim3 { x: width, y: height, z: depth }, bytes) = (grid, block, shared as u32);
         let mut extra = Extra::read(extra)?;
-        match entry {
+        let result = match entry {
             Entry::Host(host) if cooperative => hipLaunchCooperativeKernel(host, grid, block, arguments, bytes, stream),
             Entry::Host(host) if extra.0.is_none() => hipLaunchKernel(host, grid, block, arguments, shared, stream),
             Entry::Function(function) if cooperative => {
@@ -93,7 +93,12 @@ impl Launch {
                     extra.pointer(),
                 )
             }
-        }
+        };
+        // HIP calls a block beyond the kernel's `__launch_bounds__` a failed launch, which in CUDA ends the context.
+        result.or_else(|error| {
+            let most = entry.function()?.attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
+            Err(if width * height * depth > most as u32 { Error::InvalidValue } else { error })
+        })
     }
 
     /// The same launch as a node of a graph. `extra` must outlive it.

@@ -1,5 +1,7 @@
 //! `cudaDevice*` and the choice of a GPU.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 pub use {
     cudaDeviceGetCacheConfig as cudaThreadGetCacheConfig, cudaDeviceGetLimit as cudaThreadGetLimit,
     cudaDeviceSetCacheConfig as cudaThreadSetCacheConfig, cudaDeviceSetLimit as cudaThreadSetLimit,
@@ -19,12 +21,21 @@ pub fn cudaSetDevice(ordinal: i32) -> Result {
     context::bind_primary(device::numbered(ordinal)?)
 }
 
-pub fn cudaInitDevice(ordinal: i32, device_flags: u32, flags: u32) -> Result {
+pub unsafe fn cudaInitDevice(ordinal: i32, device_flags: u32, flags: u32) -> Result {
     match flags {
         0 => device::numbered(ordinal).map(drop),
         cudaInitDeviceFlagsAreValid => driver::cuDevicePrimaryCtxSetFlags_v2(ordinal, device_flags),
         _ => Err(Error::InvalidValue),
     }
+}
+
+pub unsafe fn cudaSetDeviceFlags(flags: u32) -> Result {
+    driver::cuDevicePrimaryCtxSetFlags_v2(device::current()?.ordinal, flags)
+}
+
+/// The runtime always maps pinned memory.
+pub unsafe fn cudaGetDeviceFlags(flags: *mut u32) -> Result {
+    put(flags, context::of_device(device::current()?)?.flags.load(Relaxed) | cudaDeviceMapHost)
 }
 
 /// All GPUs report one compute capability, so the choice is the first with enough memory, or else the largest.

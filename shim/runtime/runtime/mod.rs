@@ -90,3 +90,11 @@ pub unsafe fn cudaGetDriverEntryPoint(
 ) -> Result {
     cudaGetDriverEntryPointByVersion(name, function, settings::cuda_version().0 as u32 * 1000, flags, outcome)
 }
+
+pub unsafe fn cudaPointerGetAttributes(attributes: *mut cudaPointerAttributes, pointer: *const c_void) -> Result {
+    let mut ours = cudaPointerAttributes::from_rocm(fetch(|theirs| hipPointerGetAttributes(theirs, pointer))?)?;
+    if ours.r#type == cudaMemoryTypeUnregistered {
+        ours.hostPointer = pointer.cast_mut();
+    }
+    put(attributes, ours)
+}
