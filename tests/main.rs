@@ -6,4 +6,5 @@ mod crates;
 mod nvcc;
 mod programs;
 mod remote;
+mod shim;
 mod support;

@@ -2,6 +2,7 @@
 
 mod builds;
 mod kernels;
+mod launches;
 mod timing;
 
 use std::process::Command;
@@ -19,6 +20,7 @@ const SECTIONS: &[Section] = &[
     ("idle", builds::idle),
     ("edit", builds::edit),
     ("cold", builds::cold),
+    ("launch", launches::overhead),
 ];
 
 pub struct Bench {

@@ -1,6 +1,7 @@
 //! `cargo xtask mappings`: derives the data files from both vendors' headers.
 
 mod clang;
+mod coverage;
 mod names;
 mod pair;
 mod read;
@@ -20,6 +21,8 @@ pub enum Task {
     Derive(Installations),
     /// Fails if the data files are not what `derive` would write
     Check(Installations),
+    /// Writes the manual's coverage page from the data files
+    Coverage,
 }
 
 #[derive(clap::Args)]
@@ -33,14 +36,16 @@ pub struct Installations {
 }
 
 pub fn run(task: &Task) -> Result<()> {
-    let (Task::Derive(installations) | Task::Check(installations)) = task;
-    for (path, text) in derive(installations)? {
-        match task {
-            Task::Derive(_) => fs::write(&path, text).with_context(|| format!("cannot write {path}"))?,
-            Task::Check(_) => ensure!(fs::read_to_string(&path)? == text, "{path} differs from the headers"),
-        }
+    let write =
+        |(path, text): (Utf8PathBuf, String)| fs::write(&path, text).with_context(|| format!("cannot write {path}"));
+    match task {
+        Task::Derive(installations) => derive(installations)?.into_iter().try_for_each(write),
+        Task::Check(installations) => derive(installations)?.into_iter().try_for_each(|(path, text)| {
+            ensure!(fs::read_to_string(&path)? == text, "{path} is not what `cargo xtask mappings derive` writes");
+            Ok(())
+        }),
+        Task::Coverage => write((shell::root().join(coverage::PAGE), coverage::page())),
     }
-    Ok(())
 }
 
 fn data_file(vendor: &str, stem: &str) -> Utf8PathBuf {
