@@ -2,7 +2,9 @@
 
 use std::{
     ffi::{CStr, c_char, c_int, c_void},
+    fs::File,
     ops::{Deref, DerefMut},
+    os::fd::{AsRawFd, FromRawFd},
     ptr::{self, NonNull},
     slice,
     sync::LazyLock,
@@ -18,11 +20,14 @@ const PROT_NONE: c_int = 0;
 const PROT_READ_WRITE: c_int = 3;
 const MAP_PRIVATE_ANONYMOUS_NORESERVE: c_int = 0x4022;
 const MAP_FIXED: c_int = 0x10;
+const MAP_SHARED: c_int = 1;
+const MFD_CLOEXEC: u32 = 1;
 const RTLD_LAZY: c_int = 1;
 
 unsafe extern "C" {
     fn mmap(address: u64, length: u64, protection: c_int, flags: c_int, file: c_int, offset: i64) -> i64;
     fn munmap(address: u64, length: u64) -> c_int;
+    fn memfd_create(name: *const c_char, flags: u32) -> c_int;
     fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
     fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
     fn fflush(stream: *mut c_void) -> c_int;
@@ -45,9 +50,29 @@ impl Mapping {
 
     /// Gives the memory back, but keeps its addresses from being used again.
     pub fn retire(&mut self) {
-        // SAFETY: replaces only our own mapping.
-        unsafe { mmap(self.start, self.length, PROT_NONE, MAP_PRIVATE_ANONYMOUS_NORESERVE | MAP_FIXED, -1, 0) };
+        self.replace(self.start, self.length, None);
     }
+
+    /// Puts a file's bytes from some offset on, or nothing accessible, in place of a part.
+    pub fn replace(&mut self, start: u64, length: u64, content: Option<(&File, u64)>) -> Option<()> {
+        let (protection, flags, file, offset) = match content {
+            Some((file, offset)) => (PROT_READ_WRITE, MAP_SHARED, file.as_raw_fd(), offset as i64),
+            None => (PROT_NONE, MAP_PRIVATE_ANONYMOUS_NORESERVE, -1, 0),
+        };
+        let is_ours = start.checked_sub(self.start)?.checked_add(length)? <= self.length;
+        // SAFETY: replaces only our own mapping.
+        (is_ours && unsafe { mmap(start, length, protection, flags | MAP_FIXED, file, offset) } != -1).then_some(())
+    }
+}
+
+/// A file of zeros that lives in memory.
+pub fn memory_file(size: u64) -> Option<File> {
+    // SAFETY: the descriptor is new, so it is ours.
+    let file = unsafe {
+        let descriptor = memfd_create(c"emulated-gpu".as_ptr(), MFD_CLOEXEC);
+        (descriptor >= 0).then(|| File::from_raw_fd(descriptor))?
+    };
+    file.set_len(size).ok().map(|()| file)
 }
 
 impl Drop for Mapping {

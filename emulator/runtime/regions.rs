@@ -8,7 +8,10 @@ use std::{
     },
 };
 
-use crate::os::Mapping;
+use crate::os::{Mapping, PAGE};
+
+/// Allocations of at least this size are aligned to it, which `malloc` in kernels counts on.
+pub const LARGE_PAGE: u64 = 2 << 20;
 
 /// Unused bytes after each allocation, so that an overrun does not land in the next one.
 const SLACK: u64 = 64 << 10;
@@ -69,8 +72,10 @@ pub fn generation() -> u64 {
 }
 
 pub fn allocate(size: u64, writers: Writers, pool: u64) -> Option<u64> {
-    let mapping = Mapping::new(size.checked_add(SLACK)?)?;
-    let region = Region { start: mapping.start, size, slack: mapping.length - size, writers, pool: Some(pool) };
+    let alignment = if size >= LARGE_PAGE { LARGE_PAGE } else { PAGE };
+    let mapping = Mapping::new(size.checked_add(SLACK + alignment - PAGE)?)?;
+    let region =
+        Region { start: mapping.start.next_multiple_of(alignment), size, slack: SLACK, writers, pool: Some(pool) };
     REGISTRY.write().unwrap().live.insert(region.start, (region, Some(mapping)));
     Some(region.start)
 }

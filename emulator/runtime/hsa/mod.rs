@@ -9,6 +9,7 @@ mod queue;
 mod signal;
 mod system;
 mod unsupported;
+mod virtual_memory;
 
 use std::ffi::c_void;
 

@@ -22,7 +22,7 @@ enum Kind {
 /// Its agent's handle times four, plus its kind.
 #[repr(transparent)]
 #[derive(Clone, Copy)]
-struct Pool(u64);
+pub struct Pool(pub u64);
 
 impl Pool {
     fn new(agent: Agent, kind: Kind) -> Self {
@@ -35,6 +35,20 @@ impl Pool {
 
     fn kind(self) -> Kind {
         [Kind::FineGrained, Kind::CoarseGrained, Kind::KernelArguments, Kind::Shared][self.0 as usize % 4]
+    }
+
+    /// Counts `size` bytes as used, unless the device is full.
+    pub fn charge(self, size: u64) -> bool {
+        let mut used = USED.lock().unwrap();
+        let used = used.entry(self.agent().0).or_default();
+        let limit = if self.agent() == Agent::HOST { u64::MAX } else { DEVICE_MEMORY_BYTES };
+        let fits = size <= limit - *used;
+        *used += if fits { size } else { 0 };
+        fits
+    }
+
+    pub fn refund(self, size: u64) {
+        *USED.lock().unwrap().entry(self.agent().0).or_default() -= size;
     }
 
     fn flags(self) -> u32 {
@@ -112,24 +126,20 @@ extern "C" fn hsa_amd_agent_memory_pool_get_info(agent: Agent, pool: Pool, attri
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_amd_memory_pool_allocate(pool: Pool, size: u64, _flags: u32, answer: Answer) -> Status {
-    let is_host = pool.agent() == Agent::HOST;
-    let writers = if is_host && pool.kind() != Kind::KernelArguments { Writers::Host } else { Writers::Kernels };
-    let mut used = USED.lock().unwrap();
-    let used = used.entry(pool.agent().0).or_default();
-    let fits = is_host || size <= DEVICE_MEMORY_BYTES - *used;
-    let Some(start) = fits.then(|| regions::allocate(size, writers, pool.0)).flatten() else {
-        return Status::OUT_OF_RESOURCES;
-    };
-    *used += size;
-    answer.give(start)
+    let writers = if pool.agent() == Agent::HOST { Writers::Host } else { Writers::Kernels };
+    if pool.charge(size) {
+        if let Some(start) = regions::allocate(size, writers, pool.0) {
+            return answer.give(start);
+        }
+        pool.refund(size);
+    }
+    Status::OUT_OF_RESOURCES
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_amd_memory_pool_free(start: u64) -> Status {
-    Status::SUCCESS.unless_none(regions::release(start).and_then(|region| {
-        *USED.lock().unwrap().get_mut(&Pool(region.pool?).agent().0)? -= region.size;
-        Some(())
-    }))
+    Status::SUCCESS
+        .unless_none(regions::release(start).and_then(|region| region.pool.map(|pool| Pool(pool).refund(region.size))))
 }
 
 #[unsafe(no_mangle)]

@@ -36,7 +36,8 @@ extern "C" fn hsa_system_get_info(attribute: u32, answer: Answer) -> Status {
         0 | 1 => answer.give(1u16),          // version, major and minor
         2 => answer.give(os::nanoseconds()), // timestamp
         3 => answer.give(1_000_000_000u64),  // its frequency
-        0x201..=0x206 => answer.give(false), // shared virtual memory, dma-buf, virtual memory management, xnack
+        0x205 => answer.give(true),          // virtual memory management
+        0x201..=0x206 => answer.give(false), // page migration, dma-buf, xnack
         _ => Status::INVALID_ARGUMENT,
     }
 }

@@ -41,12 +41,8 @@ refused! {
         hsa_ext_sampler_create_v2 hsa_ext_sampler_destroy;
     "memory shared with other processes or graphics":
         hsa_amd_interop_map_buffer hsa_amd_interop_unmap_buffer hsa_amd_ipc_memory_attach hsa_amd_ipc_memory_create
-        hsa_amd_ipc_memory_detach hsa_amd_portable_export_dmabuf;
+        hsa_amd_ipc_memory_detach hsa_amd_portable_export_dmabuf hsa_amd_vmem_export_shareable_handle
+        hsa_amd_vmem_import_shareable_handle;
     "direct file access": hsa_amd_ais_file_read hsa_amd_ais_file_write;
     "page migration": hsa_amd_svm_attributes_get hsa_amd_svm_attributes_set hsa_amd_svm_prefetch_async;
-    "virtual memory management":
-        hsa_amd_vmem_address_free hsa_amd_vmem_address_reserve hsa_amd_vmem_address_reserve_align
-        hsa_amd_vmem_export_shareable_handle hsa_amd_vmem_get_access hsa_amd_vmem_handle_create
-        hsa_amd_vmem_handle_release hsa_amd_vmem_import_shareable_handle hsa_amd_vmem_map
-        hsa_amd_vmem_retain_alloc_handle hsa_amd_vmem_set_access hsa_amd_vmem_unmap;
 }

@@ -127,6 +127,7 @@ impl Launch {
     /// Sets up what is the same for every wave of this launch.
     pub fn prepare(&self, wave: &mut Wave) {
         wave.is_wide = self.kernel.lanes() == 64;
+        wave.arguments = self.arguments;
         wave.is_strict = SETTINGS.checks && self.kernel.object.is_compiled;
         wave.private_bytes = self.private_bytes.max(self.kernel.private_bytes).into();
         // An odd number of cache lines, so that the lanes do not evict each other.

@@ -127,6 +127,8 @@ pub struct Wave {
     pub state: State,
     /// The compute unit that it seems to run on.
     pub compute_unit: u32,
+    /// The address of the kernel's arguments.
+    pub arguments: u64,
     /// The workgroup's memory, at its host address.
     pub shared: Region,
     /// The threads' own memory: `private_bytes` each, `private_stride` apart.
@@ -159,6 +161,7 @@ impl Wave {
             is_wide: true,
             state: State::Ended,
             compute_unit: 0,
+            arguments: 0,
             shared: Region::default(),
             private: Pages::bytes(0),
             private_bytes: 0,

@@ -126,25 +126,27 @@ impl<'a> Workgroup<'a> {
     pub fn report_stall(&mut self) -> Report {
         let find = |wanted: &dyn Fn(&Wave) -> bool| self.waves.iter().position(|wave| wanted(wave));
         let looping = find(&|wave| matches!(wave.state, State::Running | State::Sleeping)).unwrap_or(0);
-        let (position, message) = if let Some(position) = find(&|wave| wave.grid_round.is_some()) {
-            (position, "a grid barrier can never complete: other blocks have ended or wait elsewhere".into())
+        let (position, fault) = if let Some(position) = find(&|wave| wave.grid_round.is_some()) {
+            (position, Fault::new("a grid barrier can never complete: other blocks have ended or wait elsewhere"))
         } else if let Some(position) = find(&|wave| wave.state == State::AtBarrier) {
             // A barrier is four bytes long, and the wave has passed it.
             self.waves[position].pc -= 4;
             let thread = self.thread(looping, None);
             (
                 position,
-                format!("a barrier can never complete: thread {thread} waits in a loop for what no thread will do"),
+                Fault::new(format!(
+                    "a barrier can never complete: thread {thread} waits for a write that nobody makes"
+                )),
             )
         } else {
+            let fault = Fault::new("a loop can never complete: it waits for a write that nobody makes");
             (
                 looping,
-                "a wait can never complete: this thread loops until memory changes, and no thread will change it"
-                    .into(),
+                fault
+                    .with_help("the threads of a wave run in step, so one cannot wait for another on a different path"),
             )
         };
-        let help = "the threads of a wave run in step, so one cannot wait for another on a different path";
-        self.report(position, &Fault::new(message).with_help(help))
+        self.report(position, &fault)
     }
 
     fn thread(&self, position: usize, lane: Option<usize>) -> String {

@@ -4,7 +4,7 @@ use super::address::Addresses;
 use crate::{
     fault::{Fault, Outcome},
     machine::{MAX_LANES, PRIVATE_APERTURE, SHARED_APERTURE, Wave, has_lane, lanes_in},
-    regions::{self, Region},
+    regions::{self, Region, Writers},
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,7 +114,7 @@ impl Access {
     }
 
     #[cold]
-    fn fault(self, wave: &Wave, address: u64) -> Box<Fault> {
+    pub fn fault(self, wave: &Wave, address: u64) -> Box<Fault> {
         let verb = match self.intent {
             Intent::Read => "read",
             Intent::Write => "write",
@@ -138,7 +138,16 @@ impl Access {
 
 #[cold]
 fn look_up(wave: &mut Wave, address: u64) -> Option<Region> {
-    let region = regions::find(address)?;
+    let mut region = regions::find(address)?;
+    if let Some(next) = regions::find(region.end()).filter(|next| next.start == region.end()) {
+        // One access may span two pieces that are mapped side by side.
+        region.size += next.size;
+        region.slack = next.slack;
+    }
+    if region.reaches(wave.arguments) {
+        // It is host memory, but all that changes there during a launch is the counter of a grid barrier.
+        region.writers = Writers::Kernels;
+    }
     wave.recent_regions.rotate_right(1);
     wave.recent_regions[0] = region;
     Some(region)

@@ -28,11 +28,14 @@ impl Address {
         let offset = u64::from(self.offset_register.read(wave) as u32).wrapping_add_signed(self.offset);
         let (base, size) = if self.is_buffer { buffer_extent(wave, self.base) } else { (wave.pair(self.base), 0) };
         let words = if self.is_buffer { words.min(size.saturating_sub(offset).div_ceil(4) as usize) } else { words };
+        let (address, bytes) = (base.wrapping_add(offset) & !3, words as u64 * 4);
         // Compilers round the size of a load up to a power of two, and to a whole word.
-        let bytes = if intent == Intent::Read { words as u64 / 2 * 4 + 1 } else { words as u64 * 4 };
+        let needed = if intent == Intent::Read { words as u64 / 2 * 4 + 1 } else { bytes };
         let host = match words {
             0 => None,
-            _ => Access { intent, bytes }.locate_one(wave, base.wrapping_add(offset) & !3, wave.first_lane())?,
+            _ => Access { intent, bytes: needed }
+                .locate_one(wave, address, 0)
+                .map_err(|_| Access { intent, bytes }.fault(wave, address))?,
         };
         Ok((host.unwrap_or(0) as *mut u32, host.map_or(0, |_| words)))
     }
