@@ -1,6 +1,12 @@
 //! A cached build equals a fresh one, and a fault in the cache costs only time.
 
-use std::{fs, process::Stdio, thread, time::Duration};
+use std::{
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    process::Stdio,
+    thread,
+    time::Duration,
+};
 
 use proptest::prelude::{
     RngExt,
@@ -254,4 +260,25 @@ fn an_export_hits_elsewhere_and_a_bad_one_is_refused() {
     second.hipify("cache import whole").succeeds();
     assert!(second.build() == object);
     assert_eq!(second.hits_and_misses(), (1, 0));
+}
+
+#[test]
+fn another_rocm_misses() {
+    let project = Project::new();
+    let real = hipify_compile::Rocm::locate(std::env::var("ROCM_PATH").ok().as_deref()).unwrap().unwrap();
+    fs::create_dir(project.0.path("rocm")).unwrap();
+    for entry in fs::read_dir(&real).unwrap().flatten().filter(|entry| entry.file_name() != "bin") {
+        symlink(entry.path(), project.0.path("rocm").join(entry.file_name())).unwrap();
+    }
+    let reason_with_release = |release: u32| {
+        let hipcc = project.0.write(
+            "rocm/bin/hipcc",
+            format!("#!/bin/sh\n# {release}\nROCM_PATH='{real}' exec '{real}/bin/hipcc' \"$@\""),
+        );
+        fs::set_permissions(hipcc, fs::Permissions::from_mode(0o755)).unwrap();
+        let mut nvcc = project.hipify(&format!("{COMPILE} -v"));
+        nvcc.env("ROCM_PATH", project.0.path("rocm")).env("XDG_DATA_HOME", project.0.path("data")).finish().stderr
+    };
+    assert!(reason_with_release(1).ends_with("it is not in the cache\n"));
+    assert!(reason_with_release(2).ends_with("ROCm changed\n"));
 }

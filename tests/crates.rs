@@ -61,6 +61,20 @@ fn a_helper_crate_builds_with_plain_cargo() {
 }
 
 #[test]
+#[ignore = "needs cmake"]
+fn a_cmake_project_finds_the_toolkit() {
+    let sandbox = Sandbox::new();
+    // An unpacked ROCm's programs must be linked by its own clang.
+    let linker = ["HIPIFY_TEST_LINKER", "CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_LINKER"]
+        .iter()
+        .find_map(|it| std::env::var(it).ok());
+    let compiler = linker.filter(|it| it.ends_with("clang")).map(|clang| ("CXX", clang + "++"));
+    sandbox.hipify("exec --emulate -- cmake -B . -S").arg(fixture("cmake")).envs(compiler).succeeds();
+    sandbox.hipify("exec -- cmake --build .").succeeds();
+    assert_eq!(sandbox.run("sum"), "sum 10\n");
+}
+
+#[test]
 fn candle_agrees_with_its_cpu_device_and_rebuilds_from_the_cache() {
     let target = kept_folder("candle");
     let in_fixture = |mut command: Command, arguments: &str| {

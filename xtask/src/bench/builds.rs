@@ -3,15 +3,18 @@
 use std::{fs, process::Command, thread, time::Duration};
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
-use super::{Bench, kernels::Kernels, timing};
+use super::{
+    Bench,
+    compilers::{Compilers, ONE_TARGET, TWO_TARGETS, environment},
+    kernels::Kernels,
+    timing,
+};
 use crate::shell;
 
-const TWO_TARGETS: &str = "gfx942,gfx1100";
-const ONE_TARGET: &str = "gfx942";
 /// Both caches distrust a file that was written a moment ago.
-const SETTLING_TIME: Duration = Duration::from_millis(2500);
+pub const SETTLING_TIME: Duration = Duration::from_millis(2500);
 
 pub fn translate(bench: &Bench) -> Result<()> {
     let (candle, small) = (Kernels::candle(bench)?, Kernels::small());
@@ -29,10 +32,10 @@ pub fn cold(bench: &Bench) -> Result<()> {
     let (mut product, sets) = (1.0, [Kernels::small(), Kernels::dfdx(bench)?, Kernels::candle(bench)?]);
     for kernels in &sets {
         let (compilers, files) = (Compilers::new(bench, kernels, TWO_TARGETS)?, kernels.files.iter());
-        shell::output(bench.hipify().args(["cache", "clear"]))?;
+        bench.clear_cache()?;
         let ours = timing::all(files.clone().map(|file| compilers.ours(file)))?;
         let peer = timing::all(files.map(|file| compilers.hipcc(bench.hipcc(), file)))?;
-        product *= timing::report(
+        product *= timing::report_with_memory(
             &format!("{}, {} files, two targets", kernels.name, kernels.files.len()),
             "hipcc",
             [ours, peer],
@@ -73,7 +76,7 @@ pub fn edit(bench: &Bench) -> Result<()> {
     let compilers = Compilers::new(bench, &candle, ONE_TARGET)?;
     let ours = timing::all([compilers.ours(file)].into_iter())?;
     let peer = timing::all([compilers.hipcc(bench.hipcc(), file)].into_iter())?;
-    timing::report("one kernel of quantized.cu", "hipcc", [ours, peer]);
+    timing::report_with_memory("one kernel of quantized.cu", "hipcc", [ours, peer]);
     Ok(())
 }
 
@@ -85,56 +88,4 @@ pub fn idle(bench: &Bench) -> Result<()> {
     let times = timing::medians(41, [ours.args(["build", "--gfx", ONE_TARGET]).current_dir(&project), &mut peer])?;
     timing::report("cargo hipify build of a small crate", "cargo build", times);
     Ok(())
-}
-
-fn environment(hipify: &mut Command, targets: &str) -> Result<Vec<(String, String)>> {
-    let printed = shell::output(hipify.args(["env", "--json", "--gfx", targets]))?;
-    let variables: std::collections::BTreeMap<String, Option<String>> = serde_json::from_str(&printed)?;
-    Ok(variables.into_iter().filter_map(|(name, value)| Some((name, value?))).collect())
-}
-
-/// The stand-in nvcc on some files, and hipcc on their translations.
-struct Compilers<'a> {
-    bench: &'a Bench,
-    kernels: &'a Kernels,
-    targets: &'a str,
-    nvcc: Utf8PathBuf,
-    translated: Utf8PathBuf,
-}
-
-impl<'a> Compilers<'a> {
-    fn new(bench: &'a Bench, kernels: &'a Kernels, targets: &'a str) -> Result<Self> {
-        let translated = bench.folder.join("translated");
-        let _ = fs::remove_dir_all(&translated);
-        let includes = kernels.includes.iter().map(|folder| format!("-I{folder}"));
-        // Its status tells of refusals in any branch of any file, and hipcc will say if one matters.
-        bench
-            .hipify()
-            .current_dir(&kernels.folder)
-            .args(["translate", ".", "-o", translated.as_str()])
-            .args(includes)
-            .output()?;
-        let nvcc = environment(&mut bench.hipify(), targets)?.into_iter().find(|(name, _)| name == "NVCC");
-        Ok(Self { bench, kernels, targets, nvcc: nvcc.context("there is no nvcc")?.1.into(), translated })
-    }
-
-    fn ours(&self, file: &Utf8Path) -> Command {
-        let mut nvcc = self.bench.command(&self.nvcc);
-        nvcc.env("CARGO_HIPIFY_GFX", self.targets).current_dir(&self.kernels.folder);
-        nvcc.arg(if self.kernels.are_modules { "--ptx" } else { "-c" });
-        self.with_file(nvcc, file)
-    }
-
-    fn hipcc(&self, mut hipcc: Command, file: &Utf8Path) -> Command {
-        hipcc.current_dir(&self.translated).args(self.targets.split(',').map(|gfx| format!("--offload-arch={gfx}")));
-        hipcc.args([if self.kernels.are_modules { "--genco" } else { "-c" }, "-I.", "-x", "hip"]);
-        self.with_file(hipcc, file)
-    }
-
-    fn with_file(&self, mut command: Command, file: &Utf8Path) -> Command {
-        let output = self.bench.folder.join(file.as_str().replace('/', "-")).with_extension("out");
-        command.args(["-O3", "-std=c++17"]).args(self.kernels.includes.iter().map(|folder| format!("-I{folder}")));
-        command.arg(file).arg("-o").arg(output);
-        command
-    }
 }

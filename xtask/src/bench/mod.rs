@@ -1,8 +1,12 @@
 //! `cargo xtask bench`: each kind of work beside its peer, measured in one run.
 
 mod builds;
+mod code;
+mod compilers;
 mod kernels;
 mod launches;
+mod routes;
+mod scaling;
 mod timing;
 
 use std::process::Command;
@@ -21,6 +25,9 @@ const SECTIONS: &[Section] = &[
     ("edit", builds::edit),
     ("cold", builds::cold),
     ("launch", launches::overhead),
+    ("code", code::compare),
+    ("routes", routes::run),
+    ("scaling", scaling::run),
 ];
 
 pub struct Bench {
@@ -38,6 +45,10 @@ impl Bench {
 
     pub fn hipcc(&self) -> Command {
         self.command(&self.rocm.program("hipcc"))
+    }
+
+    pub fn clear_cache(&self) -> Result<()> {
+        shell::output(self.hipify().args(["cache", "clear"])).map(drop)
     }
 
     /// `program` in the benchmark's folder and environment.
