@@ -73,7 +73,7 @@ impl Toolkit {
     /// Writes CUDA's headers into `include`.
     pub fn write_headers(include: &Utf8Path, version: CudaVersion) -> io::Result<()> {
         hipify_mappings::HEADERS.unpack(include.as_ref())?;
-        hipify_compile::HEADERS.unpack(include.as_ref())?;
+        hipify_compile::write_headers(include.as_ref())?;
         let CudaVersion { major, minor } = version;
         let macros =
             format!("#pragma once\n#define __HIPIFY_CUDA_MAJOR__ {major}\n#define __HIPIFY_CUDA_MINOR__ {minor}\n");

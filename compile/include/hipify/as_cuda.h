@@ -1,5 +1,5 @@
 // Hides the macros that give HIP away, so that a program's own HIP branches stay off.
-// No include guard: `rocm_end.h` does this again.
+#pragma once
 
 #undef __HIP__
 #undef __HIPCC__

@@ -185,3 +185,13 @@ pub extern "C" fn __hipify_hipGetLastError() -> hipError_t {
 pub extern "C" fn __hipify_hipPeekAtLastError() -> hipError_t {
     call("hipPeekAtLastError", &mut cudaPeekAtLastError)
 }
+
+/// For CUB and Thrust, which choose their tuning by the real target. `name` is zeroed and holds `size` bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn __hipify_device_target(name: *mut u8, size: usize, ordinal: i32) -> hipError_t {
+    call("a query of the GPU's target", &mut || {
+        let gfx = &device::numbered(ordinal)?.gfx;
+        name.copy_from(gfx.as_ptr(), gfx.len().min(size));
+        Ok(())
+    })
+}

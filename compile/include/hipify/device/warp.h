@@ -34,16 +34,16 @@ __HIPIFY_DEVICE unsigned source_at(unsigned index, unsigned width) {
 }
 __HIPIFY_DEVICE unsigned source_up(unsigned delta, unsigned width) {
   const unsigned lane = wavefront_lane();
-  return (lane & (width - 1)) >= (delta & 31) ? lane - (delta & 31) : lane;
+  return (lane & (width - 1)) >= delta ? lane - delta : lane;
 }
 __HIPIFY_DEVICE unsigned source_down(unsigned delta, unsigned width) {
   const unsigned lane = wavefront_lane();
-  return (lane & (width - 1)) + (delta & 31) < width ? lane + (delta & 31) : lane;
+  return (lane & (width - 1)) + delta < width ? lane + delta : lane;
 }
 // A lane may read from an earlier segment, but not from a later one.
 __HIPIFY_DEVICE unsigned source_xor(unsigned mask, unsigned width) {
-  const unsigned lane = wavefront_lane(), source = lane ^ (mask & 31);
-  return (mask & 31) < width || source < lane ? source : lane;
+  const unsigned lane = wavefront_lane(), source = lane ^ mask;
+  return mask < width || source < lane ? source : lane;
 }
 
 // The `value` of this warp's lane `index`.
@@ -103,10 +103,10 @@ __HIPIFY_DEVICE int __all(int predicate) { return __all_sync(~0u, predicate); }
 // mask are those of GPUs before sm_70.
 #define __HIPIFY_SHUFFLE(Value, name, Operand, source)                                             \
   __HIPIFY_DEVICE Value name##_sync(unsigned, __HIPIFY_MAYBE_UNSET Value value, Operand operand, int width = 32) { \
-    return __hipify::read_lane(value, __hipify::source(operand, width));                           \
+    return __hipify::read_lane(value, __hipify::source(operand & 31, width));                      \
   }                                                                                                \
   __HIPIFY_DEVICE Value name(__HIPIFY_MAYBE_UNSET Value value, Operand operand, int width = 32) {  \
-    return __hipify::read_lane(value, __hipify::source(operand, width));                           \
+    return __hipify::read_lane(value, __hipify::source(operand & 31, width));                      \
   }
 #define __HIPIFY_SHUFFLES(Value)                                                                   \
   __HIPIFY_SHUFFLE(Value, __shfl, int, source_at)                                                  \

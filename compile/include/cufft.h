@@ -1,1 +1,0 @@
-#error "cargo hipify has no cuFFT. Turn off the feature that needs it, or port that part to ROCm's hipFFT."
