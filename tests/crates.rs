@@ -45,6 +45,32 @@ fn a_cc_crate_runs_and_follows_gfx_and_headers() {
 }
 
 #[test]
+fn a_bundle_runs_with_all_else_deleted() {
+    let (sandbox, data) = (sys_crates(), Sandbox::new());
+    // A toolkit of its own to delete, from the shim that is compiled already.
+    let toolkit: serde_json::Value = serde_json::from_str(&sandbox.hipify("env --json").succeeds()).unwrap();
+    let installed = Path::new(toolkit["CUDA_PATH"].as_str().unwrap()).parent().unwrap();
+    fs::create_dir(data.path("cargo-hipify")).unwrap();
+    for shim in
+        fs::read_dir(installed).unwrap().flatten().filter(|it| it.file_name().to_str().unwrap().starts_with("shim-"))
+    {
+        std::os::unix::fs::symlink(shim.path(), data.path("cargo-hipify").join(shim.file_name())).unwrap();
+    }
+    let mut bundle = sandbox.hipify("bundle --release --out-dir first --manifest-path cc-sys/Cargo.toml");
+    bundle.env("XDG_DATA_HOME", data.path("")).succeeds();
+    drop(data);
+    fs::remove_dir_all(sandbox.path("cc-sys")).unwrap();
+    fs::rename(sandbox.path("first"), sandbox.path("moved")).unwrap();
+
+    let program = sandbox.path("moved/cc-sys");
+    let ran = emulated(&program, "gfx1100").env("LD_DEBUG", "files").finish();
+    assert_eq!(ran.stdout, RESULT);
+    assert!(ran.stderr.lines().any(|line| line.contains("calling init") && line.contains("/moved/")));
+    assert_starts_by_itself(&program);
+    emulated(&program, "gfx90a").fails_with(&["gfx90a", "--gfx"]);
+}
+
+#[test]
 fn a_helper_crate_builds_with_plain_cargo() {
     let (sandbox, target) = (sys_crates(), kept_folder("helper-sys"));
     sandbox.write("helper-sys/Cargo.lock", fs::read(fixture("../Cargo.lock")).unwrap());

@@ -7,8 +7,10 @@ use clap::{Args, Parser, Subcommand};
 use hipify_toolkit::{Layer, Setting};
 
 /// The commands whose arguments are another program's, but for our settings.
-const FORWARDING: [&str; 14] =
-    ["build", "b", "run", "r", "test", "t", "bench", "check", "c", "clippy", "doc", "install", "nextest", "nvcc"];
+const FORWARDING: [&str; 15] = [
+    "build", "b", "run", "r", "test", "t", "bench", "check", "c", "clippy", "doc", "install", "nextest", "bundle",
+    "nvcc",
+];
 const SETTINGS_WITH_VALUES: [Setting; 4] =
     [Setting::Gfx, Setting::Libraries, Setting::ComputeCapability, Setting::CudaVersion];
 
@@ -84,6 +86,11 @@ pub enum Command {
     Nvcc,
     /// Write HIP source to read or keep
     Translate(TranslateArguments),
+    /// Build, and fill a folder with the programs and the shim that runs on another ROCm machine
+    #[command(override_usage = "cargo hipify bundle --out-dir <DIR> [ARGUMENTS OF CARGO BUILD]...")]
+    Bundle,
+    /// Print a shell's completions
+    Completions { shell: clap_complete::Shell },
     /// Show the ROCm, libraries, GPUs and settings found, and how to mend what is missing
     Doctor,
     /// Look after the cache of compiled kernels
@@ -153,6 +160,10 @@ pub fn parse(mut arguments: Vec<OsString>) -> Cli {
     match command.filter(|command| FORWARDING.iter().any(|name| command == name)) {
         Some(command) => ours.push(command.clone()),
         None => ours = arguments,
+    }
+    // The other commands have cargo's or nvcc's help.
+    if command.is_some_and(|name| name == "bundle") {
+        ours.extend(forwarded.iter().find(|argument| *argument == "--help" || *argument == "-h").cloned());
     }
     Cli { forwarded, ..Cli::parse_from([OsString::from("cargo hipify")].into_iter().chain(ours)) }
 }

@@ -5,12 +5,22 @@ use std::{
     io::{self, IsTerminal, Write},
 };
 
+use anstream::ColorChoice;
 use anstyle::{AnsiColor, Style};
-use hipify_toolkit::{Error, Result};
+use hipify_toolkit::{Error, Result, variable};
 
 const STATUS: Style = AnsiColor::Green.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 const ERROR: Style = AnsiColor::Red.on_default().bold();
+
+/// `flag` is the value of cargo's `--color`, which beats its variable.
+pub fn choose_colours(flag: Option<&str>) {
+    match flag.or(variable("CARGO_TERM_COLOR").as_deref()) {
+        Some("always") => ColorChoice::Always.write_global(),
+        Some("never") => ColorChoice::Never.write_global(),
+        _ => {}
+    }
+}
 
 pub fn status(verb: &str, message: impl Display) {
     line(format_args!("{STATUS}{verb:>12}{STATUS:#} {message}"));

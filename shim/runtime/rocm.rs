@@ -58,9 +58,10 @@ impl Library {
         })
     }
 
-    /// Tries the ROCm that the shim was installed for, then the loader's own search.
+    /// Tries the ROCm that the shim was installed for, then AMD's usual place, then the loader's own search.
     fn load(&self) -> std::result::Result<usize, String> {
-        let installed = self.sonames.iter().map(|name| settings::rocm_libraries().join(name));
+        let folders = [settings::rocm_libraries(), "/opt/rocm/lib".as_ref()];
+        let installed = folders.into_iter().flat_map(|folder| self.sonames.iter().map(|name| folder.join(name)));
         let mut first_failure = None;
         for file in installed.chain(self.sonames.iter().map(Into::into)) {
             let file = CString::new(file.into_os_string().into_vec()).map_err(|error| error.to_string())?;
@@ -102,9 +103,14 @@ impl Symbol {
 
 /// One of the shim's own exports, or null.
 pub unsafe fn own_symbol(name: &CStr) -> *mut c_void {
+    dlsym(dlopen(own_file(), RTLD_LAZY | RTLD_NOLOAD), name.as_ptr())
+}
+
+/// The path that the shim was loaded from.
+pub fn own_file() -> *const c_char {
     let mut place = [null(); 4];
-    dladdr(own_symbol as *const c_void, &mut place);
-    dlsym(dlopen(place[0], RTLD_LAZY | RTLD_NOLOAD), name.as_ptr())
+    unsafe { dladdr(own_file as *const c_void, &mut place) };
+    place[0].cast()
 }
 
 /// A status of one of ROCm's libraries.

@@ -1,6 +1,10 @@
-//! What the shim was installed for. The installer links it in: four numbers, then two paths that end in NUL.
+//! What the shim was installed for. The installer links it in: four numbers, then a path that ends in NUL.
 
-use std::{ffi::OsStr, os::unix::ffi::OsStrExt, path::Path};
+use std::{
+    ffi::OsStr,
+    os::unix::ffi::OsStrExt,
+    path::{Path, PathBuf},
+};
 
 use crate::prelude::*;
 
@@ -14,7 +18,7 @@ fn start() -> *const u8 {
 
 #[cfg(test)]
 fn start() -> *const u8 {
-    const SETTINGS: &[u8] = b"\x0c\0\0\0\x04\0\0\0\x08\0\0\0\0\0\0\0/rocm\0/toolkit\0";
+    const SETTINGS: &[u8] = b"\x0c\0\0\0\x04\0\0\0\x08\0\0\0\0\0\0\0/rocm\0";
     SETTINGS.as_ptr()
 }
 
@@ -22,10 +26,8 @@ fn numbers() -> [i32; 4] {
     unsafe { start().cast::<[i32; 4]>().read_unaligned() }
 }
 
-fn path_at(offset: usize) -> &'static Path {
-    Path::new(OsStr::from_bytes(
-        unsafe { CStr::from_ptr(start().add(size_of::<[i32; 4]>() + offset).cast()) }.to_bytes(),
-    ))
+unsafe fn path_from(text: *const c_char) -> &'static Path {
+    Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(text) }.to_bytes()))
 }
 
 /// Major and minor.
@@ -49,11 +51,13 @@ pub fn architecture() -> i32 {
 }
 
 pub fn rocm_libraries() -> &'static Path {
-    path_at(0)
+    unsafe { path_from(start().add(size_of::<[i32; 4]>()).cast()) }
 }
 
-pub fn toolkit() -> &'static Path {
-    path_at(rocm_libraries().as_os_str().len() + 1)
+/// The folder that the shim's `lib64` is in: a toolkit, or a bundle that may have moved.
+pub fn toolkit() -> PathBuf {
+    let file = unsafe { path_from(crate::rocm::own_file()) }.canonicalize().unwrap_or_default();
+    file.ancestors().nth(2).unwrap_or(&file).to_owned()
 }
 
 /// One part of a library's version, which is major, minor and patch level.

@@ -46,12 +46,11 @@ pub fn shared_library(install: &Install, work: &Path) -> io::Result<()> {
         .arg(path::absolute(install.staging.join(LIBRARY))?))
 }
 
-/// Four numbers, then two paths that end in NUL.
+/// Four numbers, then a path that ends in NUL.
 fn settings(install: &Install) -> Vec<u8> {
     let Install { cuda_version: cuda, compute_capability: capability, .. } = *install;
     let numbers = [cuda.0, cuda.1, capability.0, capability.1].map(u32::to_le_bytes).concat();
-    let [rocm, toolkit] = [install.rocm_libraries, install.toolkit].map(|path| path.as_os_str().as_bytes());
-    [&numbers, rocm, b"\0", toolkit, b"\0"].concat()
+    [&numbers, install.rocm_libraries.as_os_str().as_bytes(), b"\0"].concat()
 }
 
 /// Keeps and exports CUDA's names and no others, choosing the configured version's where there are two.

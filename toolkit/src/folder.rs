@@ -31,11 +31,11 @@ impl Toolkit {
     }
 
     /// What the toolkit in `folder` was made for, so that its nvcc works in any environment: settings and ROCm.
-    pub fn made_for(folder: &Utf8Path) -> Option<(Layer, String)> {
+    pub fn made_for(folder: &Utf8Path) -> Option<(Layer, Option<String>)> {
         let stored: serde_json::Value =
             serde_json::from_slice(&std::fs::read(folder.join(SETTINGS_FILE)).ok()?).ok()?;
         let text = |key: &str| stored[key].as_str().map(str::to_owned);
-        Some((Layer::new("the toolkit", |setting| text(setting.name())), text(ROCM_KEY)?))
+        Some((Layer::new("the toolkit", |setting| text(setting.name())), text(ROCM_KEY)))
     }
 
     pub fn include(&self) -> Utf8PathBuf {
@@ -90,11 +90,16 @@ impl Toolkit {
         let version =
             serde_json::json!({ "cuda": { "name": "CUDA SDK", "version": format!("{}.0", self.cuda_version) } });
         fs_err::write(staging.join("version.json"), version.to_string())?;
+        self.write_settings(staging, Some(&rocm.root))
+    }
+
+    /// Writes what [`Self::made_for`] reads.
+    pub fn write_settings(&self, folder: &Utf8Path, rocm: Option<&Utf8Path>) -> io::Result<()> {
         let settings = serde_json::json!({
             Setting::CudaVersion.name(): self.cuda_version.to_string(),
             Setting::ComputeCapability.name(): self.capability.to_string(),
-            ROCM_KEY: rocm.root,
+            ROCM_KEY: rocm,
         });
-        fs_err::write(staging.join(SETTINGS_FILE), settings.to_string())
+        fs_err::write(folder.join(SETTINGS_FILE), settings.to_string())
     }
 }

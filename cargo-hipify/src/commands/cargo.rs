@@ -4,34 +4,73 @@ use std::{
     env,
     ffi::OsString,
     os::unix::fs::symlink,
-    process::{Command, ExitCode},
+    process::{Command, ExitCode, ExitStatus, Stdio},
 };
 
 use camino::{Utf8Path, Utf8PathBuf};
-use hipify_toolkit::{HOST_TRIPLE, Result, Selection};
+use hipify_toolkit::{Context, HOST_TRIPLE, Result, Selection};
 
 use super::{Opened, exec};
-use crate::{child, cli::SettingFlags, environment::Environment, events::Verbosity};
+use crate::{child, cli::SettingFlags, environment::Environment, events::Verbosity, terminal};
 
 pub fn run(arguments: &[OsString], flags: &SettingFlags) -> Result<ExitCode> {
-    let mut line = CargoLine { arguments: arguments.to_vec() };
-    if line.has(&["--help", "-h"]) {
-        return Ok(child::exit_like(child::run(&mut line.command())?));
+    let line = CargoLine::new(arguments);
+    let status = match line.has(&["--help", "-h"]) {
+        true => child::run(&mut line.command())?,
+        false => Build::prepare(line, flags)?.run(Stdio::inherit())?,
+    };
+    Ok(child::exit_like(status))
+}
+
+/// A cargo command, and the environment that it will run in.
+pub struct Build {
+    line: CargoLine,
+    environment: Environment,
+    pub context: Context,
+}
+
+impl Build {
+    pub fn prepare(mut line: CargoLine, flags: &SettingFlags) -> Result<Self> {
+        let Opened { context, project } = super::open(flags, line.selection().as_ref())?;
+        let environment = Environment::prepare(&context, project.as_ref(), line.take("--target-dir").as_deref())?;
+        Ok(Self { line, environment, context })
     }
-    let Opened { context, project } = super::open(flags, line.selection().as_ref())?;
-    let environment = Environment::prepare(&context, project.as_ref(), line.take("--target-dir").as_deref())?;
-    if let Some(target) = &environment.target {
-        link_latest(target, &line);
+
+    pub fn run(&self, stdout: Stdio) -> Result<ExitStatus> {
+        if let Some(target) = &self.environment.target {
+            link_latest(target, &self.line);
+        }
+        exec::supervise(self.line.command().stdout(stdout), &self.environment, self.verbosity())
     }
-    exec::supervise(&mut line.command(), &environment, line.verbosity())
+
+    pub fn verbosity(&self) -> Verbosity {
+        self.line.verbosity()
+    }
 }
 
 /// Cargo's arguments, of which we need a few ourselves.
-struct CargoLine {
+pub struct CargoLine {
     arguments: Vec<OsString>,
 }
 
 impl CargoLine {
+    /// `cargo hipify` has no colours of its own, so this also applies cargo's choice to what we print.
+    pub fn new(arguments: &[OsString]) -> Self {
+        let line = Self { arguments: arguments.to_vec() };
+        terminal::choose_colours(line.value("--color"));
+        line
+    }
+
+    /// Makes it another command, with one more `flag`.
+    pub fn replace_command(&mut self, command: &str, flag: &str) {
+        let place = self.command_name().map_or(0..0, |(index, _)| index..index + 1);
+        self.arguments.splice(place, [command.into(), flag.into()]);
+    }
+
+    fn command_name(&self) -> Option<(usize, &str)> {
+        self.own_arguments().enumerate().find(|(_, argument)| !argument.starts_with(['-', '+']))
+    }
+
     fn own_arguments(&self) -> impl Iterator<Item = &str> {
         self.arguments.iter().map(|it| it.to_str().unwrap_or_default()).take_while(|argument| *argument != "--")
     }
@@ -52,16 +91,16 @@ impl CargoLine {
         self.find(flag).map(|(_, value)| value)
     }
 
-    fn take(&mut self, flag: &str) -> Option<Utf8PathBuf> {
+    pub fn take(&mut self, flag: &str) -> Option<Utf8PathBuf> {
         let (place, value) = self.find(flag).map(|(place, value)| (place, value.into()))?;
         self.arguments.drain(place);
         Some(value)
     }
 
     /// `None` for `cargo install` of a crate from elsewhere, which the project around us has no say in.
-    fn selection(&self) -> Option<Selection> {
-        let manifest_path = match self.own_arguments().find(|argument| !argument.starts_with(['-', '+'])) {
-            Some("install") => Some(Utf8Path::new(self.value("--path")?).join("Cargo.toml")),
+    pub fn selection(&self) -> Option<Selection> {
+        let manifest_path = match self.command_name() {
+            Some((_, "install")) => Some(Utf8Path::new(self.value("--path")?).join("Cargo.toml")),
             _ => self.value("--manifest-path").map(Utf8PathBuf::from),
         };
         Some(Selection { manifest_path, package: self.value("--package").or(self.value("-p")).map(str::to_owned) })
@@ -78,10 +117,10 @@ impl CargoLine {
     /// The folder that cargo makes in its target folder.
     fn output_folder(&self) -> &str {
         let is_optimised =
-            self.has(&["--release", "-r"]) || matches!(self.own_arguments().next(), Some("bench" | "install"));
+            self.has(&["--release", "-r"]) || matches!(self.command_name(), Some((_, "bench" | "install")));
         match self.value("--profile") {
             _ if self.value("--target").is_some() => HOST_TRIPLE,
-            _ if self.own_arguments().next() == Some("doc") => "doc",
+            _ if matches!(self.command_name(), Some((_, "doc"))) => "doc",
             None if is_optimised => "release",
             None | Some("dev" | "test") => "debug",
             Some("bench") => "release",

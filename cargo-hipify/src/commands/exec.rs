@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     ffi::OsString,
-    process::{Command, ExitCode},
+    process::{Command, ExitCode, ExitStatus},
 };
 
 use hipify_toolkit::{EVENTS_VARIABLE, Error, Result};
@@ -18,19 +18,18 @@ use crate::{
 
 pub fn run(command: &[OsString], Opened { context, project }: Opened) -> Result<ExitCode> {
     let environment = Environment::prepare(&context, project.as_ref(), None)?;
-    supervise(Command::new(&command[0]).args(&command[1..]), &environment, Verbosity::Normal)
+    supervise(Command::new(&command[0]).args(&command[1..]), &environment, Verbosity::Normal).map(child::exit_like)
 }
 
 /// Runs `command` in `environment`, shows what its nvcc has to say, and leaves the sources as they were.
-pub fn supervise(command: &mut Command, environment: &Environment, verbosity: Verbosity) -> Result<ExitCode> {
+pub fn supervise(command: &mut Command, environment: &Environment, verbosity: Verbosity) -> Result<ExitStatus> {
     let (events, target) = (Events::new()?, environment.target.as_deref());
     environment.apply(command);
     command.env(EVENTS_VARIABLE, events.path()?);
     displaced::before_building(target, events.path()?)?;
     let status = events.show_during(verbosity, || child::run(command));
     displaced::after_building(target, events.path()?)?;
-    drop(events);
-    Ok(child::exit_like(status?))
+    status
 }
 
 pub fn print_environment(as_json: bool, Opened { context, project }: Opened) -> Result<ExitCode> {

@@ -1,5 +1,6 @@
 //! The commands of `cargo hipify`.
 
+mod bundle;
 pub mod cache;
 mod cargo;
 mod doctor;
@@ -9,11 +10,12 @@ mod translate;
 
 use std::process::ExitCode;
 
+use clap::CommandFactory;
 use hipify_toolkit::{Context, Layer, Project, Result, Selection, Settings};
 
 use crate::{
     cli::{Cli, Command, SettingFlags},
-    roles,
+    roles, terminal,
 };
 
 pub fn run(cli: Cli) -> Result<ExitCode> {
@@ -27,6 +29,12 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
             roles::nvcc::run(&arguments, &here()?.context)
         }
         Command::Translate(arguments) => translate::run(arguments, &cli.settings),
+        Command::Bundle => bundle::run(&cli.forwarded, &cli.settings),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(*shell, &mut Cli::command(), "cargo-hipify", &mut script);
+            terminal::print(script).map(|()| ExitCode::SUCCESS)
+        }
         Command::Doctor => doctor::run(here()?),
         Command::Cache(command) => cache::run(command),
         _ => cargo::run(&cli.forwarded, &cli.settings),
