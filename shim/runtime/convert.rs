@@ -14,6 +14,11 @@ pub trait Enumeration: Copy {
     fn name(self) -> Option<&'static CStr> {
         name_of(Self::MEMBERS, self.number())
     }
+
+    /// The enumerator's name for a message.
+    fn describe(self) -> String {
+        describe(Self::MEMBERS, self.number())
+    }
 }
 
 fn name_of(members: &[(i32, &'static CStr)], number: i32) -> Option<&'static CStr> {

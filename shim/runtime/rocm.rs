@@ -18,7 +18,6 @@ pub static HIPBLAS: Library = Library::new(if cfg!(rocm6) { &["libhipblas.so.2"]
 pub static HIPBLASLT: Library = Library::new(&["libhipblaslt.so.1", "libhipblaslt.so.0"]);
 pub static HIPRAND: Library = Library::new(&["libhiprand.so.1"]);
 pub static HIPRTC: Library = Library::new(if cfg!(rocm6) { &["libhiprtc.so.6"] } else { &["libhiprtc.so.7"] });
-#[allow(dead_code, reason = "a row or a hand-written function may call it")]
 pub static MIOPEN: Library = Library::new(&["libMIOpen.so.1"]);
 
 const RTLD_LAZY: i32 = 1;

@@ -53,7 +53,7 @@ pub unsafe fn cuDevicePrimaryCtxGetState(ordinal: CUdevice, flags: *mut u32, act
 }
 
 pub unsafe fn cuDevicePrimaryCtxReset_v2(ordinal: CUdevice) -> Result {
-    device::numbered(ordinal)?.enter(|| hipDeviceReset())
+    device::numbered(ordinal)?.reset()
 }
 
 pub unsafe fn cuCtxCreate_v2(handle: *mut CUcontext, flags: u32, ordinal: CUdevice) -> Result {

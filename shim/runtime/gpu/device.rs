@@ -1,6 +1,9 @@
 //! The one story about each GPU: its real limits, a warp of 32, and the configured compute capability.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::{
+    Mutex, OnceLock,
+    atomic::{AtomicU32, Ordering::Relaxed},
+};
 
 use crate::{prelude::*, settings, status::lock};
 
@@ -13,6 +16,8 @@ pub struct Device {
     /// As in `gfx90a`.
     pub gfx: String,
     pub properties: hipDeviceProp_t,
+    /// How often it was reset, which destroys all that was made on it.
+    pub resets: AtomicU32,
     /// Settings that change no result on AMD's GPUs, kept for their getters.
     hints: Mutex<Hints>,
 }
@@ -78,7 +83,18 @@ impl Device {
             (CU_LIMIT_PERSISTING_L2_CACHE_SIZE, 0),
         ];
         let hints = Mutex::new(Hints { cache_config: hipFuncCachePreferNone, limits });
-        Ok(Self { ordinal, gfx: name.split(':').next().unwrap_or_default().into(), properties, hints })
+        Ok(Self {
+            ordinal,
+            gfx: name.split(':').next().unwrap_or_default().into(),
+            properties,
+            resets: 0.into(),
+            hints,
+        })
+    }
+
+    pub unsafe fn reset(&self) -> Result {
+        self.resets.fetch_add(1, Relaxed);
+        self.enter(|| hipDeviceReset())
     }
 
     /// Runs `work` with this as the thread's GPU.

@@ -6,4 +6,7 @@ pub mod image;
 pub mod kernel;
 pub mod launch;
 pub mod module;
+pub mod own_kernels;
+pub mod per_device;
+pub mod scratch;
 pub mod stream;

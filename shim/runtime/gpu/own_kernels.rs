@@ -44,7 +44,8 @@ impl Kernels {
     unsafe fn load(&self) -> Result<Module> {
         let source = [include_str!("own_kernels.h"), &self.sources.concat(), "\0"].concat();
         let (source, name) = (source.as_ptr().cast(), c"hipify-shim.hip".as_ptr());
-        let mut program = fetch(|program| check(hiprtcCreateProgram(program, source, name, 0, null_mut(), null_mut())?))?;
+        let mut program =
+            fetch(|program| check(hiprtcCreateProgram(program, source, name, 0, null_mut(), null_mut())?))?;
         let code = compile(program);
         hiprtcDestroyProgram(&mut program)?;
         let code = code?;

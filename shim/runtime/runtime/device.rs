@@ -71,3 +71,9 @@ pub unsafe fn cudaDeviceGetLimit(value: *mut usize, limit: cudaLimit) -> Result 
 pub unsafe fn cudaDeviceSetLimit(limit: cudaLimit, value: usize) -> Result {
     driver::cuCtxSetLimit(CUlimit_enum(limit.0), value)
 }
+
+pub unsafe fn cudaDeviceReset() -> Result {
+    device::current()?.reset()
+}
+
+pub use cudaDeviceReset as cudaThreadExit;

@@ -1,0 +1,202 @@
+//! Activations, and the operations on whole tensors. MIOpen's have no blending, no NaN option and fewer types.
+
+use super::{
+    map::{Formula, formula},
+    prelude::*,
+};
+
+#[derive(Clone, Copy)]
+pub struct Activation {
+    pub mode: cudnnActivationMode_t,
+    nan: cudnnNanPropagation_t,
+    coefficient: f64,
+    swish_beta: f64,
+}
+
+pub struct Operation {
+    op: cudnnOpTensorOp_t,
+    compute_type: cudnnDataType_t,
+    nan: cudnnNanPropagation_t,
+}
+
+const NEW_ACTIVATION: Activation =
+    Activation { mode: CUDNN_ACTIVATION_SIGMOID, nan: CUDNN_NOT_PROPAGATE_NAN, coefficient: 0.0, swish_beta: 1.0 };
+
+descriptor!(
+    cudnnActivationDescriptor_t: Activation = Some(NEW_ACTIVATION),
+    cudnnCreateActivationDescriptor,
+    cudnnDestroyActivationDescriptor
+);
+descriptor!(cudnnOpTensorDescriptor_t: Operation = None, cudnnCreateOpTensorDescriptor, cudnnDestroyOpTensorDescriptor);
+
+impl Activation {
+    /// The function of `x`, and its gradient from `x`, `dy` and `y`.
+    pub fn formulas(&self) -> Result<[Formula; 2]> {
+        let (names, parameter) = match self.mode {
+            CUDNN_ACTIVATION_SIGMOID => (["logistic", "logistic_gradient_by_output"], 0.0),
+            CUDNN_ACTIVATION_TANH => (["hyperbolic", "hyperbolic_gradient_by_output"], 0.0),
+            CUDNN_ACTIVATION_RELU => (["clipped", "clipped_gradient"], f64::INFINITY),
+            CUDNN_ACTIVATION_CLIPPED_RELU => (["clipped", "clipped_gradient"], self.coefficient),
+            CUDNN_ACTIVATION_ELU => (["elu", "elu_gradient_by_output"], self.coefficient),
+            CUDNN_ACTIVATION_SWISH => (["swish", "swish_gradient"], self.swish_beta),
+            // The identity is only for the functions that fuse an activation with something else.
+            _ => return Err(Error::InvalidValue),
+        };
+        Ok(names.map(|name| Formula(name, [parameter, 0.0, (self.nan == CUDNN_PROPAGATE_NAN).into()])))
+    }
+}
+
+pub unsafe fn cudnnSetActivationDescriptor(
+    activation: cudnnActivationDescriptor_t,
+    mode: cudnnActivationMode_t,
+    nan: cudnnNanPropagation_t,
+    coefficient: f64,
+) -> Result {
+    activation.set(Activation { mode: known(mode)?, nan: known(nan)?, coefficient, ..*activation.value()? })
+}
+
+pub unsafe fn cudnnGetActivationDescriptor(
+    activation: cudnnActivationDescriptor_t,
+    mode: *mut cudnnActivationMode_t,
+    nan: *mut cudnnNanPropagation_t,
+    coefficient: *mut f64,
+) -> Result {
+    let activation = activation.value()?;
+    report!(mode => activation.mode, nan => activation.nan, coefficient => activation.coefficient)
+}
+
+pub unsafe fn cudnnSetActivationDescriptorSwishBeta(activation: cudnnActivationDescriptor_t, beta: f64) -> Result {
+    activation.value_mut().map(|activation| activation.swish_beta = beta)
+}
+
+pub unsafe fn cudnnGetActivationDescriptorSwishBeta(activation: cudnnActivationDescriptor_t, beta: *mut f64) -> Result {
+    put(beta, activation.value()?.swish_beta)
+}
+
+/// A map whose inputs may not be broadcast.
+unsafe fn map_alike(handle: cudnnHandle_t, formula: Formula, inputs: &[Tensor], output: Output) -> Result {
+    require(inputs.iter().all(|input| input.dims == output.dims))?;
+    session(handle)?.map(formula, inputs, output)
+}
+
+pub unsafe fn cudnnActivationForward(
+    handle: cudnnHandle_t,
+    activation: cudnnActivationDescriptor_t,
+    alpha: *const c_void,
+    x_shape: cudnnTensorDescriptor_t,
+    x: *const c_void,
+    beta: *const c_void,
+    y_shape: cudnnTensorDescriptor_t,
+    y: *mut c_void,
+) -> Result {
+    map_alike(handle, activation.value()?.formulas()?[0], &[tensor(x_shape, x)?], output(alpha, beta, y_shape, y)?)
+}
+
+pub unsafe fn cudnnActivationBackward(
+    handle: cudnnHandle_t,
+    activation: cudnnActivationDescriptor_t,
+    alpha: *const c_void,
+    y_shape: cudnnTensorDescriptor_t,
+    y: *const c_void,
+    dy_shape: cudnnTensorDescriptor_t,
+    dy: *const c_void,
+    x_shape: cudnnTensorDescriptor_t,
+    x: *const c_void,
+    beta: *const c_void,
+    dx_shape: cudnnTensorDescriptor_t,
+    dx: *mut c_void,
+) -> Result {
+    let inputs = [tensor(x_shape, x)?, tensor(dy_shape, dy)?, tensor(y_shape, y)?];
+    map_alike(handle, activation.value()?.formulas()?[1], &inputs, output(alpha, beta, dx_shape, dx)?)
+}
+
+pub unsafe fn cudnnTransformTensor(
+    handle: cudnnHandle_t,
+    alpha: *const c_void,
+    x_shape: cudnnTensorDescriptor_t,
+    x: *const c_void,
+    beta: *const c_void,
+    y_shape: cudnnTensorDescriptor_t,
+    y: *mut c_void,
+) -> Result {
+    map_alike(handle, formula("identity"), &[tensor(x_shape, x)?], output(alpha, beta, y_shape, y)?)
+}
+
+pub unsafe fn cudnnAddTensor(
+    handle: cudnnHandle_t,
+    alpha: *const c_void,
+    a_shape: cudnnTensorDescriptor_t,
+    a: *const c_void,
+    beta: *const c_void,
+    c_shape: cudnnTensorDescriptor_t,
+    c: *mut c_void,
+) -> Result {
+    session(handle)?.copy(tensor(a_shape, a)?, output(alpha, beta, c_shape, c)?)
+}
+
+pub unsafe fn cudnnSetTensor(
+    handle: cudnnHandle_t,
+    shape: cudnnTensorDescriptor_t,
+    data: *mut c_void,
+    value: *const c_void,
+) -> Result {
+    let tensor = tensor(shape, data)?;
+    session(handle)?.fill(tensor, tensor.element.floating("setting a tensor")?.factor(value)?)
+}
+
+pub unsafe fn cudnnScaleTensor(
+    handle: cudnnHandle_t,
+    shape: cudnnTensorDescriptor_t,
+    data: *mut c_void,
+    alpha: *const c_void,
+) -> Result {
+    let tensor = tensor(shape, data)?;
+    session(handle)?.copy(tensor, tensor.blended(tensor.element.factor(alpha)?, 0.0))
+}
+
+pub unsafe fn cudnnSetOpTensorDescriptor(
+    operation: cudnnOpTensorDescriptor_t,
+    op: cudnnOpTensorOp_t,
+    compute_type: cudnnDataType_t,
+    nan: cudnnNanPropagation_t,
+) -> Result {
+    operation.set(Operation { op: known(op)?, compute_type: known(compute_type)?, nan: known(nan)? })
+}
+
+pub unsafe fn cudnnGetOpTensorDescriptor(
+    operation: cudnnOpTensorDescriptor_t,
+    op: *mut cudnnOpTensorOp_t,
+    compute_type: *mut cudnnDataType_t,
+    nan: *mut cudnnNanPropagation_t,
+) -> Result {
+    let operation = operation.value()?;
+    report!(op => operation.op, compute_type => operation.compute_type, nan => operation.nan)
+}
+
+pub unsafe fn cudnnOpTensor(
+    handle: cudnnHandle_t,
+    operation: cudnnOpTensorDescriptor_t,
+    a_factor: *const c_void,
+    a_shape: cudnnTensorDescriptor_t,
+    a: *const c_void,
+    b_factor: *const c_void,
+    b_shape: cudnnTensorDescriptor_t,
+    b: *const c_void,
+    beta: *const c_void,
+    c_shape: cudnnTensorDescriptor_t,
+    c: *mut c_void,
+) -> Result {
+    let (operation, a, c) = (operation.value()?, tensor(a_shape, a)?, tensor(c_shape, c)?);
+    let (name, is_binary) = match operation.op {
+        CUDNN_OP_TENSOR_ADD => ("add", true),
+        CUDNN_OP_TENSOR_MUL => ("multiply", true),
+        CUDNN_OP_TENSOR_MIN => ("minimum", true),
+        CUDNN_OP_TENSOR_MAX => ("maximum", true),
+        CUDNN_OP_TENSOR_SQRT => ("root", false),
+        _ => ("complement", false),
+    };
+    let factor = |source| c.element.factor(source);
+    let (b, b_factor) = if is_binary { (tensor(b_shape, b)?, factor(b_factor)?) } else { (Tensor::constant(0.0), 0.0) };
+    let formula = Formula(name, [factor(a_factor)?, b_factor, (operation.nan == CUDNN_PROPAGATE_NAN).into()]);
+    session(handle)?.map(formula, &[a, b], c.blended(1.0, factor(beta)?))
+}
