@@ -10,20 +10,20 @@ pub fn write(library: Library, rows: &[Row], index: &Index) -> String {
     format!("#pragma once\n#include <hipify/api.h>\n__HIPIFY_BEGIN_C\n{body}__HIPIFY_END_C\n")
 }
 
-fn guarded(row: &Row, code: String) -> String {
+pub fn guarded(row: &Row, code: String) -> String {
     match row.major {
         Some(major) => format!("#if __HIPIFY_API_MAJOR == {major}\n{code}\n#endif\n"),
         None => code + "\n",
     }
 }
 
-struct Writer<'a> {
-    library: Library,
-    index: &'a Index<'a>,
+pub struct Writer<'a> {
+    pub library: Library,
+    pub index: &'a Index<'a>,
 }
 
 impl Writer<'_> {
-    fn item(&self, row: &Row, enumerators: &[Row]) -> String {
+    pub fn item(&self, row: &Row, enumerators: &[Row]) -> String {
         let name = row.name;
         let tagged = |typedef: bool, code| if typedef { format!("typedef {code} {name};") } else { format!("{code};") };
         match &row.declaration {

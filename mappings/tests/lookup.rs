@@ -26,6 +26,6 @@ fn every_row_is_found_and_no_near_miss() {
 
 #[test]
 fn headers_are_replaced_by_name() {
-    assert_eq!(header(b"cublasLt.h"), Some("hipblaslt/hipblaslt.h"));
-    assert_eq!(header(b"cublasLt"), None);
+    assert_eq!(header("cuda_runtime.h"), Some(Action::Rename("hip/hip_runtime.h")));
+    assert_eq!(header("cuda_runtime"), None);
 }

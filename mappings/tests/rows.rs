@@ -88,7 +88,8 @@ fn printed_rows_read_back() {
 
 #[test]
 fn a_bad_line_is_named() {
-    for line in ["name", "name | fn(", "name | enum | keep", "name@x | enum", "name | type [int; many]", "name | enum}"]
+    for line in
+        ["name", "name | fn(", "name | enum | guess", "name@x | enum", "name | type [int; many]", "name | enum}"]
     {
         let error = table::parse(format!("[a.h]\n{line}").leak()).unwrap_err();
         assert!(error.starts_with("2: ") && error.contains(line), "{error}");

@@ -11,18 +11,26 @@
 //! ```
 //!
 //! `[…]` names the header that declares the rows below it, and `@12` limits a row to one major version.
+//!
+//! `native/` has what native translation does otherwise than the rows say: see [`Native`].
 
 mod action;
+mod casts;
 mod fit;
 mod index;
 mod library;
+mod native;
+mod rewrite;
 mod row;
 mod types;
 
 pub use action::Action;
+pub use casts::spell;
 pub use fit::{Argument, Call, Pairing, Passing};
 pub use index::{Index, Layout};
 pub use library::{Kind, Library, RocmLibrary};
+pub use native::{Decision, Native, hipdnn_decisions, native_headers};
+pub use rewrite::{Operand, Rewrite};
 pub use row::{Declaration, Row, UNDECLARED, parse, print};
 pub use types::{Builtin, Class, Field, Record, Signature, Type};
 
@@ -35,6 +43,7 @@ pub const ROCM_MAJORS: [u32; 2] = [6, 7];
 /// Whether `name` begins as CUDA's own names do. The few that do not, like `MAJOR_VERSION`, may be the program's.
 pub fn has_cuda_prefix(name: &[u8]) -> bool {
     matches!(name, [b'c', b'u', ..] | [b'C', b'U', ..] | [b'n', b'v', ..] | [b'N', b'V', ..])
+        || name.starts_with(b"make_cuda")
 }
 
 /// The value of a macro's body, if that is a plain integer.

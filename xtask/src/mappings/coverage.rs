@@ -2,21 +2,24 @@
 
 use std::collections::BTreeMap;
 
-use hipify_mappings::{Action, Library, table::Row};
+use hipify_mappings::{
+    Action, Library,
+    table::{Native, RocmLibrary, Row},
+};
 
 pub const PAGE: &str = "docs/coverage.md";
 
 const INTRODUCTION: &str = "\
 # Coverage
 
-What becomes of each function of CUDA's host libraries. `cargo xtask mappings coverage` writes this page from `mappings/cuda/`.
+What becomes of each function of CUDA's host libraries. `cargo xtask mappings coverage` writes this page from `mappings/`.
 
 | State | With the shim | With `translate` and `--libraries native` |
 |---|---|---|
 | Renamed | The ROCm function is called, with enums and structs converted | The name is replaced |
 | Rewritten | The same, with other arguments | The call is replaced |
-| Shimmed | The shim has code of its own for it | Only the shim has it |
-| Ignored | A hint that changes no result: it does nothing and succeeds | Only the shim has it |
+| Shimmed | The shim has code of its own for it | A wrapper in one of our headers is called |
+| Ignored | A hint that changes no result: it does nothing and succeeds | The same |
 | Refused | A compile error in a `.cu` file, and otherwise \"not supported\" at run time | An error |
 
 A function whose ROCm counterpart is newer than the installed ROCm returns \"not supported\" and says so.
@@ -28,7 +31,7 @@ fn state(action: Action) -> &'static str {
     STATES[match action {
         Action::Rename(_) => 0,
         Action::Rewrite(_) => 1,
-        Action::Shim => 2,
+        Action::Shim | Action::Wrap(_) | Action::Keep => 2,
         Action::Ignore => 3,
         Action::Refuse(_) => 4,
     }]
@@ -43,12 +46,12 @@ fn cell(action: Action) -> String {
 }
 
 /// The shim's action and the native one for each function, sorted by name.
-fn functions(library: Library) -> BTreeMap<String, (Action, Action)> {
+fn functions(library: Library, native: &Native) -> BTreeMap<String, (Action, Action)> {
     let rows: Vec<_> = library.rows().into_iter().filter(|row| row.signature().is_some()).collect();
     let function = |row: &Row| {
         let version = row.major.filter(|_| rows.iter().any(|other| other.name == row.name && other.major != row.major));
         let version = version.map(|major| format!(" in CUDA {major}")).unwrap_or_default();
-        Some((format!("`{}`{version}", row.name), (row.action?, row.native_action()?)))
+        Some((format!("`{}`{version}", row.name), (row.action?, native.action(row))))
     };
     rows.iter().filter_map(function).collect()
 }
@@ -57,8 +60,11 @@ pub fn page() -> String {
     let mut summary =
         format!("\n| Library, with the shim | {} |\n|---|{}\n", STATES.join(" | "), "--:|".repeat(STATES.len()));
     let mut tables = String::new();
+    let cuda: Vec<_> = Library::ALL.into_iter().flat_map(Library::rows).collect();
+    let rocm: Vec<_> = RocmLibrary::ALL.into_iter().flat_map(RocmLibrary::rows).collect();
+    let native = Native::new(&cuda, &rocm);
     for library in Library::ALL {
-        let functions = functions(library);
+        let functions = functions(library, &native);
         let count = |wanted| functions.values().filter(|(shim, _)| state(*shim) == wanted).count().to_string();
         summary += &format!("| {} | {} |\n", library.title(), STATES.map(count).join(" | "));
         tables += &format!(
