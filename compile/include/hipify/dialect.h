@@ -15,9 +15,9 @@
 #define __CUDACC_VER_MAJOR__ __HIPIFY_CUDA_MAJOR__
 #define __CUDACC_VER_MINOR__ __HIPIFY_CUDA_MINOR__
 #define __CUDACC_VER_BUILD__ 0
-#define __CUDA_ARCH_LIST__ 800
+#define __CUDA_ARCH_LIST__ (__HIPIFY_CAPABILITY__ * 10)
 #if defined(__HIP_DEVICE_COMPILE__) && !defined(__CUDA_ARCH__)
-#define __CUDA_ARCH__ 800
+#define __CUDA_ARCH__ (__HIPIFY_CAPABILITY__ * 10)
 #endif
 #endif
 

@@ -3,7 +3,7 @@
 
 #ifdef __HIPIFY_NATIVE__
 #include "dialect.h"
-#include <hip/hip_runtime.h>
+#include "native/runtime.h"
 #else
 #include "../cuda_runtime.h"
 #endif

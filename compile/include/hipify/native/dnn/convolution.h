@@ -1,0 +1,247 @@
+// Convolutions. The algorithm that a program names is a hint: MIOpen's own choice runs, with no search first.
+#pragma once
+
+#include "activation.h"
+#include "convolution_descriptor.h"
+
+enum hipifyDeterminism_t { hipifyNonDeterministic, hipifyDeterministic };
+
+template <class Algorithm> struct hipifyConvAlgoPerf {
+  Algorithm algo;
+  miopenStatus_t status;
+  float time;
+  size_t memory;
+  hipifyDeterminism_t determinism;
+  hipifyMathType_t mathType;
+};
+typedef hipifyConvAlgoPerf<miopenConvFwdAlgorithm_t> hipifyConvFwdAlgoPerf_t;
+typedef hipifyConvAlgoPerf<miopenConvBwdDataAlgorithm_t> hipifyConvBwdDataAlgoPerf_t;
+typedef hipifyConvAlgoPerf<miopenConvBwdWeightsAlgorithm_t> hipifyConvBwdWeightsAlgoPerf_t;
+
+enum { hipifyConvolutionFwdAlgoCount = 8, hipifyConvolutionBwdWeightsAlgoCount = 7 };
+
+namespace hipify {
+namespace dnn {
+
+// One of the three passes over a convolution of `x` with the filter `w` to `y`. Each pass writes one of them.
+class Pass {
+public:
+  enum Direction { forward, backward_data, backward_weights };
+
+  Job job;
+  miopenConvSolution_t solution = {};
+
+  Pass(miopenHandle_t handle, Direction direction, miopenConvolutionDescriptor_t descriptor, miopenTensorDescriptor_t x,
+       miopenTensorDescriptor_t w, miopenTensorDescriptor_t y)
+      : job(handle), direction(direction), descriptor(descriptor), noted(Notes<Convolution>::get(descriptor)),
+        filter(w) {
+    const Shape in(x), out(y);
+    std::vector<int> sizes(out.sizes.size());
+    job.then([&] { return hipifyGetConvolutionNdForwardOutputDim(descriptor, x, w, (int)sizes.size(), sizes.data()); });
+    job.require(sizes == out.sizes);
+    int device = 0;
+    job.then([&] { return Job::checked(hipGetDevice(&device)); });
+    const std::vector<std::vector<int>> problem = {
+        {device, direction, in.type, out.type}, in.sizes, filter.sizes, noted.pads, noted.strides, noted.dilations};
+    using Solutions = Notes<miopenConvSolution_t, std::vector<std::vector<int>>>;
+    solution = Solutions::get(problem);
+    if (solution.solution_id != 0) return;
+    const miopenTensorDescriptor_t packed[] = {job.packed(in), job.packed(filter), job.packed(out)};
+    job.then([&] { return choose(packed[0], packed[1], packed[2]); });
+    Solutions::set(problem, solution);
+  }
+
+  void run(Tensor x, Tensor w, Tensor y, void* workspace, size_t size) {
+    if (!workspace || size < solution.workspace_size) workspace = job.scratch(size = solution.workspace_size);
+    const bool is_flipped = noted.mode == hipifyFlippedConvolution;
+    const Tensor used = is_flipped ? job.scratch(filter) : w;
+    if (is_flipped && direction != backward_weights) flip(w, used);
+    job.then([&] {
+      const uint64_t id = solution.solution_id;
+      if (direction == forward)
+        return miopenConvolutionForwardImmediate(job.handle, used.descriptor, used.data, x.descriptor, x.data,
+                                                 descriptor, y.descriptor, y.data, workspace, size, id);
+      if (direction == backward_data)
+        return miopenConvolutionBackwardDataImmediate(job.handle, y.descriptor, y.data, used.descriptor, used.data,
+                                                      descriptor, x.descriptor, x.data, workspace, size, id);
+      return miopenConvolutionBackwardWeightsImmediate(job.handle, y.descriptor, y.data, x.descriptor, x.data,
+                                                       descriptor, used.descriptor, used.data, workspace, size, id);
+    });
+    if (is_flipped && direction == backward_weights) flip(used, w);
+  }
+
+  miopenStatus_t report_size(size_t* size) {
+    if (job.require(size)) *size = solution.workspace_size;
+    return job.finish();
+  }
+
+  // Past `limit`, the call finds its own workspace.
+  template <class Algorithm>
+  miopenStatus_t report(int room, int* count, hipifyConvAlgoPerf<Algorithm>* results, size_t limit) {
+    job.require(room > 0 && count && results);
+    __HIPIFY_TRY(job.finish());
+    const size_t memory = solution.workspace_size <= limit ? solution.workspace_size : 0;
+    *count = 1, *results = {(Algorithm)solution.algorithm, miopenStatusSuccess, std::fabs(solution.time), memory,
+                            hipifyNonDeterministic,        noted.math};
+    return miopenStatusSuccess;
+  }
+
+private:
+  const Direction direction;
+  const miopenConvolutionDescriptor_t descriptor;
+  const Convolution noted;
+  const Shape filter;
+
+  miopenStatus_t choose(miopenTensorDescriptor_t x, miopenTensorDescriptor_t w, miopenTensorDescriptor_t y) {
+    size_t count = 0;
+    __HIPIFY_TRY(
+        direction == forward
+            ? miopenConvolutionForwardGetSolution(job.handle, w, x, descriptor, y, 1, &count, &solution)
+        : direction == backward_data
+            ? miopenConvolutionBackwardDataGetSolution(job.handle, y, w, descriptor, x, 1, &count, &solution)
+            : miopenConvolutionBackwardWeightsGetSolution(job.handle, y, x, descriptor, w, 1, &count, &solution));
+    return count ? miopenStatusSuccess : __HIPIFY_NOT_IN_MIOPEN("MIOpen has no kernel for this convolution");
+  }
+
+  // Reversing every spatial axis reverses the order of the taps. Each copy moves one tap of all filters.
+  void flip(Tensor from, Tensor to) {
+    const size_t taps = filter.elements(2), bytes = filter.element_bytes(), pitch = taps * bytes;
+    for (size_t tap = 0; tap < taps; tap++)
+      job.then([&] {
+        return Job::checked(hipMemcpy2DAsync((char*)to.data + pitch - (tap + 1) * bytes, pitch,
+                                             (char*)from.data + tap * bytes, pitch, bytes, filter.elements() / taps,
+                                             hipMemcpyDeviceToDevice, job.stream));
+      });
+  }
+};
+
+} // namespace dnn
+} // namespace hipify
+
+inline miopenStatus_t hipifyConvolutionForward(miopenHandle_t handle, const void* alpha,
+                                               miopenTensorDescriptor_t x_descriptor, const void* x,
+                                               miopenTensorDescriptor_t w_descriptor, const void* w,
+                                               miopenConvolutionDescriptor_t descriptor, miopenConvFwdAlgorithm_t,
+                                               const void* beta, miopenTensorDescriptor_t y_descriptor, void* y,
+                                               void* workspace, size_t size) {
+  hipify::dnn::Pass pass(handle, hipify::dnn::Pass::forward, descriptor, x_descriptor, w_descriptor, y_descriptor);
+  pass.run(pass.job.input(x_descriptor, x), pass.job.input(w_descriptor, w),
+           pass.job.output(alpha, beta, y_descriptor, y), workspace, size);
+  return pass.job.finish();
+}
+
+inline miopenStatus_t
+hipifyConvolutionBackwardData(miopenHandle_t handle, const void* alpha, miopenTensorDescriptor_t dy_descriptor,
+                              const void* dy, miopenTensorDescriptor_t w_descriptor, const void* w,
+                              miopenConvolutionDescriptor_t descriptor, miopenConvBwdDataAlgorithm_t, const void* beta,
+                              miopenTensorDescriptor_t dx_descriptor, void* dx, void* workspace, size_t size) {
+  hipify::dnn::Pass pass(handle, hipify::dnn::Pass::backward_data, descriptor, dx_descriptor, w_descriptor,
+                         dy_descriptor);
+  pass.run(pass.job.output(alpha, beta, dx_descriptor, dx), pass.job.input(w_descriptor, w),
+           pass.job.input(dy_descriptor, dy), workspace, size);
+  return pass.job.finish();
+}
+
+inline miopenStatus_t hipifyConvolutionBackwardWeights(miopenHandle_t handle, const void* alpha,
+                                                       miopenTensorDescriptor_t dy_descriptor, const void* dy,
+                                                       miopenTensorDescriptor_t x_descriptor, const void* x,
+                                                       miopenConvolutionDescriptor_t descriptor,
+                                                       miopenConvBwdWeightsAlgorithm_t, const void* beta,
+                                                       miopenTensorDescriptor_t dw_descriptor, void* dw,
+                                                       void* workspace, size_t size) {
+  hipify::dnn::Pass pass(handle, hipify::dnn::Pass::backward_weights, descriptor, x_descriptor, dw_descriptor,
+                         dy_descriptor);
+  pass.run(pass.job.input(x_descriptor, x), pass.job.output(alpha, beta, dw_descriptor, dw),
+           pass.job.input(dy_descriptor, dy), workspace, size);
+  return pass.job.finish();
+}
+
+inline miopenStatus_t hipifyConvolutionBackwardBias(miopenHandle_t handle, const void* alpha,
+                                                    miopenTensorDescriptor_t dy_descriptor, const void* dy,
+                                                    const void* beta, miopenTensorDescriptor_t db_descriptor,
+                                                    void* db) {
+  using namespace hipify::dnn;
+  Job job(handle);
+  const Tensor d_out = job.input(dy_descriptor, dy), d_bias = job.output(alpha, beta, db_descriptor, db);
+  return job.finish([&] {
+    return miopenConvolutionBackwardBias(handle, &one, d_out.descriptor, d_out.data, &zero, d_bias.descriptor,
+                                         d_bias.data);
+  });
+}
+
+// MIOpen's fused call has only ReLU, and kernels for few problems.
+inline miopenStatus_t hipifyConvolutionBiasActivationForward(
+    miopenHandle_t handle, const void* alpha1, miopenTensorDescriptor_t x_descriptor, const void* x,
+    miopenTensorDescriptor_t w_descriptor, const void* w, miopenConvolutionDescriptor_t descriptor,
+    miopenConvFwdAlgorithm_t algorithm, void* workspace, size_t size, const void* alpha2,
+    miopenTensorDescriptor_t z_descriptor, const void* z, miopenTensorDescriptor_t bias_descriptor, const void* bias,
+    miopenActivationDescriptor_t activation, miopenTensorDescriptor_t y_descriptor, void* y) {
+  using namespace hipify::dnn;
+  Job job(handle);
+  const Tensor sum = job.scratch(Shape(y_descriptor));
+  job.then([&] {
+    return hipifyConvolutionForward(handle, alpha1, x_descriptor, x, w_descriptor, w, descriptor, algorithm, &zero,
+                                    sum.descriptor, sum.data, workspace, size);
+  });
+  if (job.factor(alpha2) != 0) add(job, sum, job.factor(alpha2), job.input(z_descriptor, z));
+  add(job, sum, 1, job.input(bias_descriptor, bias));
+  return job.finish([&] {
+    return hipifyActivationForward(handle, activation, &one, sum.descriptor, sum.data, &zero, y_descriptor, y);
+  });
+}
+
+inline miopenStatus_t hipifyConvolutionForwardGetWorkSpaceSize(miopenHandle_t handle, miopenTensorDescriptor_t w,
+                                                               miopenTensorDescriptor_t x,
+                                                               miopenConvolutionDescriptor_t descriptor,
+                                                               miopenTensorDescriptor_t y, size_t* size) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::forward, descriptor, x, w, y).report_size(size);
+}
+
+inline miopenStatus_t hipifyConvolutionBackwardDataGetWorkSpaceSize(miopenHandle_t handle, miopenTensorDescriptor_t dy,
+                                                                    miopenTensorDescriptor_t w,
+                                                                    miopenConvolutionDescriptor_t descriptor,
+                                                                    miopenTensorDescriptor_t dx, size_t* size) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::backward_data, descriptor, dx, w, dy).report_size(size);
+}
+
+inline miopenStatus_t hipifyConvolutionBackwardWeightsGetWorkSpaceSize(miopenHandle_t handle,
+                                                                       miopenTensorDescriptor_t dy,
+                                                                       miopenTensorDescriptor_t x,
+                                                                       miopenConvolutionDescriptor_t descriptor,
+                                                                       miopenTensorDescriptor_t dw, size_t* size) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::backward_weights, descriptor, x, dw, dy).report_size(size);
+}
+
+inline miopenStatus_t hipifyGetConvolutionAlgorithmMaxCount(miopenHandle_t handle, int* count) {
+  if (!handle || !count) return miopenStatusBadParm;
+  *count = 1;
+  return miopenStatusSuccess;
+}
+
+inline miopenStatus_t hipifyGetConvolutionForwardAlgorithm(miopenHandle_t handle, miopenTensorDescriptor_t x,
+                                                           miopenTensorDescriptor_t w,
+                                                           miopenConvolutionDescriptor_t descriptor,
+                                                           miopenTensorDescriptor_t y, int room, int* count,
+                                                           hipifyConvFwdAlgoPerf_t* results, size_t limit = SIZE_MAX) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::forward, descriptor, x, w, y).report(room, count, results, limit);
+}
+
+inline miopenStatus_t hipifyGetConvolutionBackwardDataAlgorithm(miopenHandle_t handle, miopenTensorDescriptor_t w,
+                                                                miopenTensorDescriptor_t dy,
+                                                                miopenConvolutionDescriptor_t descriptor,
+                                                                miopenTensorDescriptor_t dx, int room, int* count,
+                                                                hipifyConvBwdDataAlgoPerf_t* results,
+                                                                size_t limit = SIZE_MAX) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::backward_data, descriptor, dx, w, dy)
+      .report(room, count, results, limit);
+}
+
+inline miopenStatus_t hipifyGetConvolutionBackwardWeightsAlgorithm(miopenHandle_t handle, miopenTensorDescriptor_t x,
+                                                                   miopenTensorDescriptor_t dy,
+                                                                   miopenConvolutionDescriptor_t descriptor,
+                                                                   miopenTensorDescriptor_t dw, int room, int* count,
+                                                                   hipifyConvBwdWeightsAlgoPerf_t* results,
+                                                                   size_t limit = SIZE_MAX) {
+  return hipify::dnn::Pass(handle, hipify::dnn::Pass::backward_weights, descriptor, x, dw, dy)
+      .report(room, count, results, limit);
+}

@@ -1,0 +1,7 @@
+/* hipDNN. */
+#pragma once
+
+#include "dnn/version.h"
+#include "runtime.h"
+
+#include <hipdnn_backend.h>

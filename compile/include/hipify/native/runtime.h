@@ -1,0 +1,72 @@
+/* HIP's runtime API, which tells the program the versions and the GPU that it was built for. */
+#pragma once
+
+#include "common.h"
+
+#if defined(__HIPIFY_GPU_COMPILER__) || defined(__HIP__)
+#include <hip/hip_runtime.h>
+#else
+#include <hip/hip_runtime_api.h>
+#endif
+#include <hip/library_types.h>
+
+#define CUDART_VERSION (__HIPIFY_CUDA_MAJOR__ * 1000 + __HIPIFY_CUDA_MINOR__ * 10)
+#define CUDA_VERSION CUDART_VERSION
+#define CUDARTAPI
+#define CUDART_CB
+
+static __inline__ hipError_t hipifyGetVersion(int* version) {
+  if (!version) return hipErrorInvalidValue;
+  *version = CUDART_VERSION;
+  return hipSuccess;
+}
+
+static __inline__ hipError_t hipifyDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
+  const hipError_t status = hipDeviceGetAttribute(value, attribute, device);
+  if (status != hipSuccess) return status;
+  if (attribute == hipDeviceAttributeWarpSize) *value = 32;
+  if (attribute == hipDeviceAttributeComputeCapabilityMajor) *value = __HIPIFY_CAPABILITY__ / 10;
+  if (attribute == hipDeviceAttributeComputeCapabilityMinor) *value = __HIPIFY_CAPABILITY__ % 10;
+  return hipSuccess;
+}
+
+static __inline__ hipError_t hipifyGetDeviceProperties(hipDeviceProp_t* properties, int device) {
+  const hipError_t status = hipGetDeviceProperties(properties, device);
+  if (status != hipSuccess) return status;
+  properties->warpSize = 32;
+  properties->major = __HIPIFY_CAPABILITY__ / 10;
+  properties->minor = __HIPIFY_CAPABILITY__ % 10;
+  return hipSuccess;
+}
+
+typedef struct hipifyGraphExecUpdateResultInfo {
+  hipGraphExecUpdateResult result;
+  hipGraphNode_t errorNode, errorFromNode;
+} hipifyGraphExecUpdateResultInfo;
+
+static __inline__ hipError_t hipifyGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph,
+                                                   hipifyGraphExecUpdateResultInfo* info) {
+  if (!info) return hipErrorInvalidValue;
+  info->errorNode = info->errorFromNode = NULL;
+  return hipGraphExecUpdate(executable, graph, &info->errorNode, &info->result);
+}
+
+#if defined(__cplusplus)
+extern "C++" inline hipError_t hipifyGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t* node,
+                                                     hipGraphExecUpdateResult* result) {
+  return hipGraphExecUpdate(executable, graph, node, result);
+}
+#endif
+
+#undef hipGetDeviceProperties
+#define hipGetDeviceProperties hipifyGetDeviceProperties
+#define hipDeviceGetAttribute hipifyDeviceGetAttribute
+#define hipDriverGetVersion hipifyGetVersion
+#define hipRuntimeGetVersion hipifyGetVersion
+
+#if defined(HIPIFY_CUDA_NAMES)
+#include <hipify/names/runtime.h>
+#if defined(__cplusplus)
+#include <hipify/names/runtime_overloads.h>
+#endif
+#endif
