@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use camino::Utf8PathBuf;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use hipify_toolkit::{Layer, Setting};
 
 /// The commands whose arguments are another program's, but for our settings.
@@ -109,6 +109,16 @@ pub struct TranslateArguments {
     /// Where else the project's own headers are
     #[arg(short = 'I', long, value_name = "DIR")]
     pub include: Vec<Utf8PathBuf>,
+    /// The library that cuDNN's calls go to
+    #[arg(long, value_name = "LIBRARY", default_value = "miopen")]
+    pub dnn: DnnLibrary,
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum DnnLibrary {
+    Miopen,
+    /// For cuDNN's graph API only
+    Hipdnn,
 }
 
 #[derive(Debug, Subcommand)]

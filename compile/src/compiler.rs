@@ -4,7 +4,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::{Bucket, Cache, Digest, EntryName, Key, Made, Miss, Outcome, Roots, Sharing, Step};
 use hipify_translate::Mode;
 
-use crate::{Options, Result, Rocm, depfile, sources::read_source, unit::Unit};
+use crate::{Options, Result, Rocm, Sources, depfile, sources::read_source, unit::Unit};
 
 /// All that the compiles of one process share.
 pub struct Compiler<'a> {
@@ -77,6 +77,15 @@ impl Compiler<'_> {
     /// The file as the device pass of the first target reads it.
     pub fn preprocess(&self, source: &Utf8Path, options: &Options) -> Result<Compiled> {
         Ok(Compiled { made: Unit::new(self, source, options, Key::default())?.preprocess()?, miss: None })
+    }
+
+    /// Fails with what the translator refuses in a file that the host's compiler is about to read untranslated.
+    pub fn check_host_file(&self, source: &Utf8Path, options: &Options) -> Result<()> {
+        let mut sources = Sources::new(self.mode, options.search_path());
+        sources.add(source)?;
+        // The translation has the preprocessor report a refusal, if it gets there.
+        let may_refuse = sources.iter().any(|(_, source)| source.translation.text.is_some());
+        if may_refuse { self.preprocess(source, options).map(drop) } else { Ok(()) }
     }
 
     /// A key with all that we and ROCm contribute to a result.

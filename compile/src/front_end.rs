@@ -34,7 +34,7 @@ pub struct Precompiled {
 
 impl<'a> FrontEnd<'a> {
     pub fn new(compiler: &'a Compiler, source: &'a Utf8Path, options: &'a Options) -> Result<Self> {
-        let search = SearchPath { folders: [options.includes.as_slice(), &options.system_includes].concat() };
+        let search = options.search_path();
         let mut sources = Sources::new(compiler.mode, search.clone());
         sources.add(source)?;
         sources.check()?;
@@ -102,10 +102,9 @@ impl<'a> FrontEnd<'a> {
 
     fn leading_toolkit_headers(&self) -> Vec<String> {
         let sources = self.sources.read().unwrap_or_else(PoisonError::into_inner);
-        let is_translated = self.compiler.mode != hipify_translate::Mode::Shim;
-        let leading = match is_translated || !self.options.pre_includes.is_empty() {
-            true => Vec::new(),
-            false => sources.leading_headers(self.source),
+        let leading = match self.options.pre_includes.is_empty() {
+            true => sources.leading_headers(self.source),
+            false => Vec::new(),
         };
         // The prelude has `cuda_runtime.h`, and files that differ only in naming it should share one result.
         let leading = leading.into_iter().filter(|name| name != "cuda_runtime.h");
@@ -151,6 +150,9 @@ impl<'a> FrontEnd<'a> {
 
     /// After the project's folders, whose files win.
     fn add_toolkit<'b>(&self, clang: &'b mut Command) -> &'b mut Command {
+        if self.compiler.mode == hipify_translate::Mode::Native {
+            clang.arg("-isystem").arg(self.compiler.include.join(hipify_translate::NATIVE_HEADERS));
+        }
         clang.arg("-isystem").arg(&self.compiler.include).arg("-idirafter").arg(self.compiler.rocm.root.join("include"))
     }
 }

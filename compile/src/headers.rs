@@ -1,19 +1,15 @@
 //! CUDA's device-side headers: the files of `include/`, and those that `forwarding.txt` describes.
 
-use std::{io, path::Path};
+use std::borrow::Cow;
 
 use crate::HEADERS;
 
 const FORWARDING: &str = include_str!("../include/hipify/forwarding.txt");
 
-/// Writes all of them below `folder`.
-pub fn write_headers(folder: &Path) -> io::Result<()> {
-    HEADERS.unpack(folder)?;
-    forwarding_headers(FORWARDING).try_for_each(|(name, text)| {
-        let path = folder.join(name);
-        fs_err::create_dir_all(path.parent().unwrap_or(folder))?;
-        fs_err::write(path, text)
-    })
+/// The path and the content of each.
+pub fn headers() -> impl Iterator<Item = (&'static str, Cow<'static, [u8]>)> {
+    let forwarding = forwarding_headers(FORWARDING).map(|(name, text)| (name, text.into_bytes().into()));
+    HEADERS.files.iter().map(|&(name, content)| (name, content.into())).chain(forwarding)
 }
 
 /// Each header's name and text.

@@ -21,7 +21,7 @@ mod unit;
 pub use compiler::{Compiled, Compiler, Product};
 pub use device_link::{FATBIN_PREFIX, RELOCATABLE_SECTION};
 pub use error::{Error, Result, did_you_mean};
-pub use headers::write_headers;
+pub use headers::headers;
 pub use jobs::{Jobs, in_parallel};
 pub use options::Options;
 pub use process::{Printed, Scratch, run as run_tool};

@@ -3,6 +3,8 @@
 use camino::Utf8PathBuf;
 use hipify_cache::{Key, Roots};
 
+use crate::SearchPath;
+
 /// Where nvcc accepts what clang does not, or has nothing to say.
 const NVCC_DIALECT: &[&str] = &[
     "-fgpu-defer-diag",
@@ -59,6 +61,10 @@ pub enum Pass<'a> {
 }
 
 impl Options {
+    pub(crate) fn search_path(&self) -> SearchPath {
+        SearchPath { folders: [self.includes.as_slice(), &self.system_includes].concat() }
+    }
+
     /// All that decides how `pass` reads a header, but for the search path.
     pub(crate) fn language_flags(&self, pass: Pass) -> Vec<String> {
         let (gfx, fixed, given) = match pass {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use hipify_cache::{FileState, Inputs};
-use hipify_translate::{Include, IncludeKind, MOST_SOURCE_BYTES, Mode, Translation, translate};
+use hipify_translate::{Include, IncludeKind, MOST_SOURCE_BYTES, Mode, Program, Translation, translate, translate_in};
 
 use crate::{Error, Result, Scratch, lookups, messages};
 
@@ -84,6 +84,13 @@ impl Sources {
         Ok(())
     }
 
+    /// Translates every file again, now that all of them are known.
+    pub fn translate_again(&mut self, program: &Program) {
+        for Source { path, content, translation } in self.files.values_mut() {
+            *translation = translate_in(program, content, self.mode, &|it| self.search.find(path, it).is_some());
+        }
+    }
+
     pub fn get(&self, path: &Utf8Path) -> Option<&Source> {
         self.files.get(&normalized(path).ok()?)
     }
@@ -103,7 +110,7 @@ impl Sources {
     }
 
     /// The headers from outside the project that `path` includes before anything else has an effect.
-    pub(crate) fn leading_headers(&self, path: &Utf8Path) -> Vec<String> {
+    pub fn leading_headers(&self, path: &Utf8Path) -> Vec<String> {
         let mut headers = Vec::new();
         self.collect_leading(path, &mut Vec::new(), &mut headers);
         headers

@@ -1,6 +1,6 @@
 //! The folder that stands in for a CUDA installation.
 
-use std::{io, os::unix::fs::symlink};
+use std::{borrow::Cow, io, os::unix::fs::symlink};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipify_compile::{Result, Rocm};
@@ -70,18 +70,25 @@ impl Toolkit {
         })
     }
 
-    /// Writes CUDA's headers into `include`.
-    pub fn write_headers(include: &Utf8Path, version: CudaVersion) -> io::Result<()> {
-        hipify_mappings::HEADERS.unpack(include.as_ref())?;
-        hipify_compile::write_headers(include.as_ref())?;
-        let CudaVersion { major, minor } = version;
+    /// The path below `include` and the content of each header.
+    pub fn headers(
+        version: CudaVersion,
+        capability: Capability,
+    ) -> impl Iterator<Item = (&'static str, Cow<'static, [u8]>)> {
         let macros =
-            format!("#pragma once\n#define __HIPIFY_CUDA_MAJOR__ {major}\n#define __HIPIFY_CUDA_MINOR__ {minor}\n");
-        fs_err::write(include.join("hipify/version.h"), macros)
+            [("CUDA_MAJOR", version.major), ("CUDA_MINOR", version.minor), ("CAPABILITY", capability.number())];
+        let macros = macros.map(|(name, value)| format!("#define __HIPIFY_{name}__ {value}\n")).concat();
+        let host_api = hipify_mappings::HEADERS.files.iter().map(|&(name, content)| (name, content.into()));
+        let carried = host_api.chain(hipify_compile::headers());
+        carried.chain([("hipify/version.h", format!("#pragma once\n{macros}").into_bytes().into())])
     }
 
     fn lay_out(&self, staging: &Utf8Path, rocm: &Rocm) -> io::Result<()> {
-        Self::write_headers(&staging.join("include"), self.cuda_version)?;
+        for (name, content) in Self::headers(self.cuda_version, self.capability) {
+            let path = staging.join("include").join(name);
+            fs_err::create_dir_all(path.parent().unwrap_or(staging))?;
+            fs_err::write(path, content)?;
+        }
         for folder in ["bin", "nvvm/libdevice", "targets/x86_64-linux"] {
             fs_err::create_dir_all(staging.join(folder))?;
         }

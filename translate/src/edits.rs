@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::Refusal;
+
 #[derive(Debug, Default)]
 pub struct Edits {
     replacements: Vec<(Range<usize>, Vec<u8>)>,
@@ -13,15 +15,37 @@ impl Edits {
         self.replacements.push((span, text.into()));
     }
 
+    /// Has the compiler report `refusal`, unless the preprocessor skips its place.
+    pub fn refuse_if_compiled(&mut self, refusal: &Refusal) {
+        let pragma = format!("GCC error {:?}", format!("{}; {}", refusal.cause, refusal.way_out));
+        self.replace(refusal.span.start..refusal.span.start, format!("_Pragma({pragma:?}) "));
+    }
+
+    pub fn len(&self) -> usize {
+        self.replacements.len()
+    }
+
+    /// Removes all but the first `count` edits, and returns them for [`Self::take`].
+    pub fn split_off(&mut self, count: usize) -> Self {
+        let mut later = Self { replacements: self.replacements.split_off(count) };
+        later.sort();
+        later
+    }
+
     /// The edited source, or `None` if there is no edit.
     pub fn apply(mut self, source: &[u8]) -> Option<Vec<u8>> {
-        if self.replacements.is_empty() {
-            return None;
-        }
-        self.replacements.sort_by_key(|(span, _)| (span.start, span.end));
-        let (mut edited, mut copied) = (Vec::with_capacity(source.len()), 0);
-        for (span, text) in self.replacements {
-            edited.extend_from_slice(&source[copied..span.start]);
+        self.sort();
+        (!self.replacements.is_empty()).then(|| self.take(source, 0..source.len()))
+    }
+
+    /// The edited `part` of the source. Parts are taken in order.
+    pub fn take(&mut self, source: &[u8], part: Range<usize>) -> Vec<u8> {
+        let (mut edited, mut copied) = (Vec::with_capacity(part.len()), part.start);
+        let count = self.replacements.iter().take_while(|(span, _)| span.end <= part.end).count();
+        for (span, text) in self.replacements.drain(..count) {
+            // Of two edits that overlap, as only broken code has them, the first holds.
+            let Some(unchanged) = source.get(copied..span.start) else { continue };
+            edited.extend_from_slice(unchanged);
             edited.extend_from_slice(&text);
             // A continuation gives a lost line back without ending a directive.
             let lost_lines = count_lines(&source[span.clone()]).saturating_sub(count_lines(&text));
@@ -29,8 +53,12 @@ impl Edits {
             edited.extend(continuation.repeat(lost_lines));
             copied = span.end;
         }
-        edited.extend_from_slice(&source[copied..]);
-        Some(edited)
+        edited.extend_from_slice(&source[copied..part.end]);
+        edited
+    }
+
+    fn sort(&mut self) {
+        self.replacements.sort_by_key(|(span, _)| (span.start, span.end));
     }
 }
 

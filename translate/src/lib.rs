@@ -3,19 +3,26 @@
 //! It works on tokens, so strings, comments and the program's own names stay as they are, every `#if` branch is
 //! translated, and line numbers hold.
 
+mod brackets;
+mod calls;
+mod code;
 mod dialect;
 mod edits;
 mod includes;
 mod launches;
 pub mod lexer;
+mod linkage;
 mod names;
+mod own_names;
+mod program;
 mod translator;
 
 use std::ops::Range;
 
-pub use dialect::with_dialect_header;
+pub use hipify_mappings::NATIVE_HEADERS;
 pub use includes::{Include, IncludeKind, scan_includes};
-pub use translator::translate;
+pub use program::{Dnn, Program, with_prologue};
+pub use translator::{translate, translate_in};
 
 /// Changes with the translator's code and with the mappings.
 pub const DIGESTS: [&str; 2] = [env!("SOURCE_DIGEST"), hipify_mappings::DIGEST];
@@ -28,7 +35,7 @@ pub const MOST_SOURCE_BYTES: usize = 64 << 20;
 pub enum Mode {
     /// Our compiler, with headers that have CUDA's names. Only what clang cannot parse changes.
     Shim,
-    /// Our compiler, with ROCm's host API.
+    /// Our compiler, with ROCm's host API. Headers do the renaming, so only code that is compiled can be refused.
     Native,
     /// People, and hipcc alone. No later step can lower or refuse anything.
     Standalone,
@@ -43,8 +50,8 @@ pub struct Translation {
     pub leading_includes: usize,
     /// The source has no effect but that of its includes.
     pub has_only_includes: bool,
-    /// It uses something that HIP lacks or that means something else there: see [`with_dialect_header`].
-    pub needs_dialect: bool,
+    /// What a standalone translation found that bears on the program's other files.
+    pub program: Program,
     /// It uses the time of day, or embeds a file that the compiler does not report.
     pub unrepeatable: Option<&'static str>,
     pub refusals: Vec<Refusal>,

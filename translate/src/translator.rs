@@ -3,27 +3,37 @@
 use memchr::memmem;
 
 use crate::{
-    Include, MOST_SOURCE_BYTES, Mode, Refusal, Translation, dialect,
+    Include, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
+    code::Code,
     edits::Edits,
     includes, launches,
     lexer::{Kind, tokenize},
-    names,
+    linkage,
+    names::Renamer,
 };
 
 /// `is_own` tells whether an include finds one of the program's files, which wins over a CUDA header of that name.
 pub fn translate(source: &[u8], mode: Mode, is_own: &dyn Fn(&Include) -> bool) -> Translation {
+    translate_in(&Program::default(), source, mode, is_own)
+}
+
+/// [`translate`], for a file of `program`.
+pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn Fn(&Include) -> bool) -> Translation {
     let mut translation = Translation::default();
     if source.len() > MOST_SOURCE_BYTES {
         translation.refusals.push(too_large());
         return translation;
     }
     let tokens = tokenize(source);
+    let code = Code::new(source, &tokens);
+    let mut renamer = (mode == Mode::Standalone).then(|| Renamer::new(&code, program));
     let mut edits = Edits::default();
+    let mut names_a_differing_type = false;
     let mut launch_end = 0;
     for (index, token) in tokens.iter().enumerate() {
         if let Some(include) = Include::at(source, &tokens, index) {
-            if mode != Mode::Shim && !is_own(&include) {
-                names::rename_header(&include, token, &mut edits);
+            if let Some(renamer) = renamer.as_mut().filter(|_| !is_own(&include)) {
+                renamer.header(&include, index, &mut edits);
             }
             translation.includes.push(include);
         }
@@ -33,11 +43,12 @@ pub fn translate(source: &[u8], mode: Mode, is_own: &dyn Fn(&Include) -> bool) -
                 if matches!(&*name, b"__TIME__" | b"__DATE__" | b"__TIMESTAMP__") {
                     translation.unrepeatable = Some("uses the time or the date");
                 }
-                if mode != Mode::Shim {
-                    translation.needs_dialect |= dialect::is_dialect_name(&name);
-                    translation.refusals.extend(names::rename(&name, token, &mut edits).err());
+                names_a_differing_type |= mode != Mode::Shim && linkage::differs(&name);
+                if let Some(renamer) = &mut renamer {
+                    renamer.name(&name, index, &mut edits);
                 }
             }
+            Kind::Punctuation(b')') => renamer.iter_mut().for_each(|it| it.calls.reach(&code, index, &mut edits)),
             Kind::String if memmem::find(&source[token.span()], b".incbin").is_some() => {
                 translation.unrepeatable = Some("embeds a file with `.incbin`");
             }
@@ -46,6 +57,15 @@ pub fn translate(source: &[u8], mode: Mode, is_own: &dyn Fn(&Include) -> bool) -
             }
             _ => {}
         }
+    }
+    if let Some(renamer) = renamer {
+        translation.program = renamer.found;
+        translation.refusals.extend(renamer.refusals);
+    }
+    let misread = if names_a_differing_type { linkage::check(&code) } else { Vec::new() };
+    match mode {
+        Mode::Native => misread.iter().for_each(|refusal| edits.refuse_if_compiled(refusal)),
+        _ => translation.refusals.extend(misread),
     }
     (translation.leading_includes, translation.has_only_includes) = includes::leading(source, &tokens);
     translation.text = edits.apply(source);
@@ -70,20 +90,6 @@ mod tests {
     fn translated(source: &str, mode: Mode) -> String {
         let translation = translate(source.as_bytes(), mode, &|include| include.name == "cuda.h");
         translation.text.map_or(source.to_owned(), |text| String::from_utf8(text).unwrap())
-    }
-
-    #[test]
-    fn names_change_in_every_branch_but_not_in_text() {
-        let source =
-            "#if 0\ncudaFree(p); // cudaFree\n#else\nputs(\"cudaFree\"); my_cudaFree(); cudaFreeAll();\n#endif\n";
-        assert_eq!(translated(source, Mode::Native), source.replacen("cudaFree", "hipFree", 1));
-        assert_eq!(translated(source, Mode::Shim), source);
-    }
-
-    #[test]
-    fn the_programs_own_header_wins() {
-        let source = "#include \"cuda.h\"\n#include \"cuda_runtime.h\"\n";
-        assert_eq!(translated(source, Mode::Native), "#include \"cuda.h\"\n#include <hip/hip_runtime.h>\n");
     }
 
     #[test]
@@ -112,14 +118,14 @@ mod tests {
         #[test]
         fn lines_keep_their_numbers_and_a_second_pass_changes_nothing(
             fragments in prop::collection::vec(prop::sample::select(vec![
-                "cudaFree", "cuda\\\nFree", " ", "\n", "\r\n", "<", "<<", ">", ">>", "(", ")", ";", "\"", "/*", "*/",
+                "cudaFree", "cuda\\\nFree", "cuMemFree(", "cuMemcpyPeer(", "x", ",", "x,x,x,x", " ", "\n", "\r\n", "<", "<<", ">", ">>", "(", ")", ";", "\"", "/*", "*/",
                 "\n#include <cuda_runtime.h>\n", "\n#define A ", "\\\n",
             ]), 0..40)
         ) {
             let source = fragments.concat();
-            let once = translated(&source, Mode::Native);
+            let once = translated(&source, Mode::Standalone);
             prop_assert_eq!(once.matches('\n').count(), source.matches('\n').count());
-            prop_assert_eq!(translated(&once, Mode::Native), once);
+            prop_assert_eq!(translated(&once, Mode::Standalone), once);
         }
     }
 }

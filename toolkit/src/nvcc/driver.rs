@@ -114,7 +114,7 @@ impl Driver<'_> {
             }
             files.push(scratch.write("dlink.o", linked.bytes())?);
         }
-        if self.context.settings.libraries == Libraries::Shim {
+        if link::needs_shim(invocation, self.context) {
             self.context
                 .toolkit()?
                 .install_libraries(self.context.rocm()?, || _ = (self.listener)(Event::BuildingShim))?;
@@ -161,7 +161,12 @@ impl Driver<'_> {
         let (invocation, scratch) = (&self.invocation, Scratch::new()?);
         let (made, depfile) = (scratch.path("output"), scratch.path("depfile"));
         let mut command = host::compiler(invocation, &scratch)?;
-        host::add_source(&mut command, invocation, self.context.toolkit()?, source, is_c);
+        host::add_source(&mut command, invocation, self.context, source, is_c)?;
+        if self.context.settings.libraries == Libraries::Native {
+            self.context
+                .compiler()?
+                .check_host_file(source, &options::for_clang(invocation, &self.context.settings)?)?;
+        }
         let only_reads = matches!(invocation.mode, Mode::Preprocess | Mode::Dependencies);
         command.arg(if only_reads { "-E" } else { "-c" }).arg("-o").arg(&made);
         self.run_tool(command.args(["-MD", "-MF", depfile.as_str(), "-MT", &self.dependency_target(source, output)]))?;

@@ -9,7 +9,7 @@ use super::{
     invocation::{Field, Invocation, List},
     options,
 };
-use crate::{HOST_TRIPLE, Toolkit, variable};
+use crate::{Context, HOST_TRIPLE, Libraries, variable};
 
 fn tools(scratch: &Scratch) -> cc::Build {
     let mut tools = cc::Build::new();
@@ -31,17 +31,29 @@ pub fn compiler(invocation: &Invocation, scratch: &Scratch) -> Result<Command> {
 }
 
 /// Adds `source`, which is C or C++, and all that the command line says of headers and macros.
-pub fn add_source(command: &mut Command, invocation: &Invocation, toolkit: &Toolkit, source: &Utf8Path, is_c: bool) {
+pub fn add_source(
+    command: &mut Command,
+    invocation: &Invocation,
+    context: &Context,
+    source: &Utf8Path,
+    is_c: bool,
+) -> Result<()> {
     for (flag, list) in [("-I", List::Includes), ("-isystem", List::SystemIncludes), ("-include", List::PreIncludes)] {
         command.args(invocation.list(list).iter().flat_map(|path| [flag, path]));
     }
-    command.arg("-isystem").arg(toolkit.include()).args(["-fPIC", "-D__NVCC__"]);
+    let include = context.toolkit()?.include();
+    if context.settings.libraries == Libraries::Native {
+        command.arg("-isystem").arg(include.join(hipify_mappings::NATIVE_HEADERS)).arg("-D__HIPIFY_NATIVE__");
+        command.arg("-idirafter").arg(context.rocm()?.root.join("include"));
+    }
+    command.arg("-isystem").arg(include).args(["-fPIC", "-D__NVCC__"]);
     if invocation.field(Field::DefaultStream) == Some("per-thread") {
         command.arg("-DCUDA_API_PER_THREAD_DEFAULT_STREAM");
     }
     command.args(invocation.list(List::Defines)).args(invocation.list(List::ClangFlags));
     command.args(invocation.field(Field::Standard).filter(|_| !is_c).map(|standard| format!("-std={standard}")));
     command.args(["-x", if is_c { "c" } else { "c++" }]).arg(source);
+    Ok(())
 }
 
 pub fn archiver(scratch: &Scratch) -> Result<Command> {

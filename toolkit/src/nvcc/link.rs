@@ -66,18 +66,27 @@ pub fn command(invocation: &Invocation, context: &Context, files: &[Utf8PathBuf]
     // First, so that NVIDIA's libraries are never found.
     let ours = context.toolkit()?.libraries();
     let is_native = context.settings.libraries == Libraries::Native;
-    if !is_native {
+    if needs_shim(invocation, context) {
         linker.arg("-L").arg(&ours).args(["-Xlinker", "-rpath", "-Xlinker"]).arg(&ours);
     }
     linker.args(invocation.list(List::LibraryFolders).iter().flat_map(|folder| ["-L", folder]));
     linker.args(invocation.list(List::LinkerFlags).iter().flat_map(|flag| ["-Xlinker", flag]));
-    let is_replaced = |name: &&String| is_native && libraries::is_shimmed(name);
+    let is_replaced = |name: &&String| is_native && libraries::is_shimmed(name) && !is_nvrtc(name);
     linker.args(
         invocation.list(List::Libraries).iter().filter(|name| !is_replaced(name)).map(|name| format!("-l{name}")),
     );
     linker.args(runtime_flags(invocation, context)?);
     libraries::refuse_nvidia_libraries(linker.get_args().filter_map(|argument| argument.to_str()), &ours)?;
     Ok(linker)
+}
+
+/// Even `native` code takes NVRTC from the shim, since what it compiles at run time is CUDA.
+pub fn needs_shim(invocation: &Invocation, context: &Context) -> bool {
+    context.settings.libraries == Libraries::Shim || invocation.list(List::Libraries).iter().any(|name| is_nvrtc(name))
+}
+
+fn is_nvrtc(library: &str) -> bool {
+    library.starts_with("nvrtc")
 }
 
 /// The libraries that every program gets.

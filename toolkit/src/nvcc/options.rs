@@ -40,6 +40,12 @@ pub fn for_clang(invocation: &Invocation, settings: &Settings) -> Result<Options
     };
     let architecture = architecture(invocation, settings.capability_for_this_crate())?.number() * 10;
     options.flags = predefined_macros(invocation, settings, architecture)?;
+    if settings.libraries == Libraries::Native {
+        // The wrappers report the capability, so it has to be in the cache's key.
+        options.flags.push(format!("-D__HIPIFY_NATIVE__={}", settings.compute_capability.number()));
+        let is_per_thread = invocation.field(Field::DefaultStream) == Some("per-thread");
+        options.flags.extend(is_per_thread.then(|| "-fgpu-default-stream=per-thread".to_owned()));
+    }
     options.flags.extend(invocation.field(Field::Standard).map(|standard| format!("-std={standard}")));
     options.flags.extend(invocation.field(Field::TemplateDepth).map(|depth| format!("-ftemplate-depth={depth}")));
     options.flags.extend_from_slice(invocation.list(List::ClangFlags));
@@ -107,7 +113,6 @@ fn predefined_macros(invocation: &Invocation, settings: &Settings, architecture:
         ("CUDA_API_PER_THREAD_DEFAULT_STREAM", per_thread),
         ("__HIPIFY_FAST_MATH__", invocation.is(Switch::FastMath)),
         ("__HIPIFY_DEVICE_BY_DEFAULT__", invocation.is(Switch::DeviceByDefault)),
-        ("__HIPIFY_NATIVE__", settings.libraries == Libraries::Native),
     ];
     let defined = conditional.into_iter().filter(|(_, is_defined)| *is_defined).map(|(name, _)| name.to_owned());
     Ok(always.into_iter().chain(defined).map(|definition| format!("-D{definition}")).collect())

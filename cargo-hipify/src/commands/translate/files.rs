@@ -1,0 +1,69 @@
+//! Which files are translated, and where the translations go.
+
+use std::collections::HashSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use hipify_compile::Sources;
+use hipify_toolkit::{Error, Result, install};
+use walkdir::WalkDir;
+
+const UNIT_EXTENSIONS: [&str; 5] = ["cu", "c", "cc", "cpp", "cxx"];
+const HEADER_EXTENSIONS: [&str; 7] = ["cuh", "h", "hh", "hpp", "hxx", "inl", "inc"];
+
+/// `path` itself, or the C, C++ and CUDA files below it.
+pub fn below(path: &Utf8Path, out_dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let out_dir = out_dir.canonicalize().ok();
+    let is_wanted = |entry: &walkdir::DirEntry| {
+        let is_build_output =
+            || entry.path().join("CACHEDIR.TAG").exists() || entry.path().canonicalize().ok() == out_dir;
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_build_output())
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let file = entry.map_err(Error::plain)?.into_path();
+        let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
+        if (UNIT_EXTENSIONS.contains(&extension) || HEADER_EXTENSIONS.contains(&extension)) && file.is_file() {
+            files.push(Utf8PathBuf::try_from(file).map_err(|error| Error::new(error, "rename it"))?);
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::new(format!("`{path}` holds no CUDA, C or C++ file"), "name the files themselves"));
+    }
+    Ok(files)
+}
+
+/// Whether the compiler is given `path` itself, whatever else includes it.
+pub fn is_unit(path: &Utf8Path) -> bool {
+    path.extension().is_some_and(|extension| UNIT_EXTENSIONS.contains(&extension))
+}
+
+/// The deepest folder that holds all of `sources` and the `given` folders. Below it files keep their places, so that
+/// their includes hold.
+pub fn common_folder(sources: &Sources, given: &[Utf8PathBuf]) -> Result<Utf8PathBuf> {
+    let given_folders = given.iter().filter(|path| path.is_dir()).map(|folder| hipify_compile::normalized(folder));
+    let mut folders = given_folders.collect::<Result<Vec<_>>>()?;
+    folders.extend(sources.iter().filter_map(|(path, _)| path.parent().map(Utf8Path::to_owned)));
+    let mut ancestors = folders.first().into_iter().flat_map(|folder| folder.ancestors());
+    Ok(ancestors.find(|base| folders.iter().all(|folder| folder.starts_with(base))).unwrap_or("/".as_ref()).into())
+}
+
+/// Writes all of `outputs`, or none if one would replace one of `sources`.
+pub fn write_all(outputs: &[(Utf8PathBuf, &[u8])], sources: &Sources) -> Result<()> {
+    let inputs: HashSet<_> = sources.iter().filter_map(|(_, source)| source.path.canonicalize().ok()).collect();
+    let is_input = |path: &Utf8Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+    if let Some((path, _)) = outputs.iter().find(|(path, _)| is_input(path)) {
+        return Err(Error::new(
+            format!("the translation would overwrite its input `{path}`"),
+            "give `-o` another folder",
+        ));
+    }
+    for (path, content) in outputs {
+        fs_err::create_dir_all(path.parent().unwrap_or(path))?;
+        install::write_whole(path, content, 0o666)?;
+    }
+    Ok(())
+}
