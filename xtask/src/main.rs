@@ -1,6 +1,7 @@
 //! Set-up, benchmarks and generators: `cargo xtask --help`.
 
 mod bench;
+mod crates;
 mod mappings;
 mod rocm;
 mod shell;
@@ -43,6 +44,11 @@ enum Task {
         /// Which sections [default: all]
         sections: Vec<String>,
     },
+    /// Runs published crates on emulated GPUs, and writes docs/compatibility.md
+    Crates {
+        /// Which ones [default: all]
+        names: Vec<String>,
+    },
     /// Derives the mappings from both vendors' headers, or checks them
     #[command(subcommand)]
     Mappings(mappings::Task),
@@ -71,6 +77,7 @@ fn main() -> Result<()> {
             Ok(())
         }
         Task::Bench { sections } => bench::run(rocm()?, sections),
+        Task::Crates { names } => crates::run(rocm()?, names),
         Task::Mappings(task) => mappings::run(task),
     }
 }

@@ -37,3 +37,14 @@ pub fn build_product(profile: &str) -> Result<Utf8PathBuf> {
     let target = cargo_metadata::MetadataCommand::new().current_dir(root()).no_deps().exec()?.target_directory;
     Ok(target.join(if profile == "dev" { "debug" } else { profile }).join("cargo-hipify"))
 }
+
+/// The folder in which cargo has unpacked a published crate.
+pub fn published_source(name: &str, version: &str) -> Result<Utf8PathBuf> {
+    let project = tempfile::tempdir()?;
+    let manifest = project.path().join("Cargo.toml");
+    let dependency = format!("{name} = {{ version = '={version}', default-features = false }}");
+    std::fs::write(&manifest, format!("package.name = 'user'\nlib.path = 'lib.rs'\n[dependencies]\n{dependency}"))?;
+    let packages = cargo_metadata::MetadataCommand::new().manifest_path(manifest).exec()?.packages;
+    let package = packages.into_iter().find(|package| *package.name == *name).context("cargo did not fetch it")?;
+    Ok(package.manifest_path.with_file_name(""))
+}

@@ -17,7 +17,7 @@ use crate::shell;
 pub const SETTLING_TIME: Duration = Duration::from_millis(2500);
 
 pub fn translate(bench: &Bench) -> Result<()> {
-    let (candle, small) = (Kernels::candle(bench)?, Kernels::small());
+    let (candle, small) = (Kernels::candle()?, Kernels::small());
     for file in [candle.folder.join("quantized.cu"), small.folder.join(&small.files[0])] {
         let (mut ours, mut peer) = (bench.hipify(), bench.command("perl".as_ref()));
         peer.arg(bench.rocm.program("hipify-perl")).arg("-quiet-warnings").arg(&file);
@@ -29,7 +29,7 @@ pub fn translate(bench: &Bench) -> Result<()> {
 
 /// With an empty cache, so that precompiling the headers counts too.
 pub fn cold(bench: &Bench) -> Result<()> {
-    let (mut product, sets) = (1.0, [Kernels::small(), Kernels::dfdx(bench)?, Kernels::candle(bench)?]);
+    let (mut product, sets) = (1.0, [Kernels::small(), Kernels::dfdx()?, Kernels::candle()?]);
     for kernels in &sets {
         let (compilers, files) = (Compilers::new(bench, kernels, TWO_TARGETS)?, kernels.files.iter());
         bench.clear_cache()?;
@@ -47,7 +47,7 @@ pub fn cold(bench: &Bench) -> Result<()> {
 
 pub fn warm(bench: &Bench) -> Result<()> {
     // ccache caches objects, not modules.
-    let (small, candle) = (Kernels::small(), Kernels { are_modules: false, ..Kernels::candle(bench)? });
+    let (small, candle) = (Kernels::small(), Kernels { are_modules: false, ..Kernels::candle()? });
     for (kernels, file) in [(&small, small.files[0].as_path()), (&candle, "unary.cu".as_ref())] {
         let compilers = Compilers::new(bench, kernels, ONE_TARGET)?;
         thread::sleep(SETTLING_TIME);
@@ -60,7 +60,7 @@ pub fn warm(bench: &Bench) -> Result<()> {
 }
 
 pub fn edit(bench: &Bench) -> Result<()> {
-    let (mut candle, file) = (Kernels::candle(bench)?, Utf8Path::new("quantized.cu"));
+    let (mut candle, file) = (Kernels::candle()?, Utf8Path::new("quantized.cu"));
     let copy = bench.folder.join("edited");
     shell::run(Command::new("cp").arg("-r").arg(&candle.folder).arg(&copy))?;
     candle.folder = copy;

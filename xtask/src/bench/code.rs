@@ -56,7 +56,7 @@ impl fmt::Display for MachineCode {
 }
 
 pub fn compare(bench: &Bench) -> Result<()> {
-    let candle = Kernels::candle(bench)?;
+    let candle = Kernels::candle()?;
     let compilers = Compilers::new(bench, &candle, ONE_TARGET)?;
     for file in ["quantized.cu", "reduce.cu", "conv.cu"].map(Utf8Path::new) {
         let (mut ours, mut peer) = (compilers.ours(file), compilers.hipcc(bench.hipcc(), file));

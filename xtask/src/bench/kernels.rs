@@ -1,24 +1,10 @@
 //! The CUDA files that builds are measured on.
 
-use std::fs;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use walkdir::WalkDir;
 
-use super::Bench;
 use crate::shell;
-
-const MANIFEST: &str = r#"
-[package]
-name = "published"
-edition = "2021"
-[lib]
-path = "lib.rs"
-[dependencies]
-candle-kernels = "=0.11.1"
-dfdx = "=0.13.0"
-"#;
 
 /// Some files of one folder, compiled as their crate does it.
 pub struct Kernels {
@@ -33,14 +19,14 @@ pub struct Kernels {
 
 impl Kernels {
     /// The files that candle loads as modules.
-    pub fn candle(bench: &Bench) -> Result<Self> {
-        let folder = published(bench, "candle-kernels")?;
+    pub fn candle() -> Result<Self> {
+        let folder = shell::published_source("candle-kernels", "0.11.1")?.join("src");
         let files = cuda_files(&folder, 1).filter(|file| !file.as_str().starts_with("mmvq")).collect();
         Ok(Self { name: "candle-kernels 0.11.1", folder, files, includes: &["."], are_modules: true })
     }
 
-    pub fn dfdx(bench: &Bench) -> Result<Self> {
-        let folder = published(bench, "dfdx")?;
+    pub fn dfdx() -> Result<Self> {
+        let folder = shell::published_source("dfdx", "0.13.0")?.join("src");
         let (files, includes) = (cuda_files(&folder, usize::MAX).collect(), &["tensor_ops/utilities"]);
         Ok(Self { name: "dfdx 0.13.0", folder, files, includes, are_modules: true })
     }
@@ -56,15 +42,6 @@ impl Kernels {
             are_modules: false,
         }
     }
-}
-
-fn published(bench: &Bench, name: &str) -> Result<Utf8PathBuf> {
-    let manifest = bench.folder.join("published/Cargo.toml");
-    fs::create_dir_all(bench.folder.join("published"))?;
-    fs::write(&manifest, MANIFEST)?;
-    let packages = cargo_metadata::MetadataCommand::new().manifest_path(manifest).exec()?.packages;
-    let package = packages.into_iter().find(|package| *package.name == *name).context("cargo did not fetch it")?;
-    Ok(package.manifest_path.with_file_name("src"))
 }
 
 fn cuda_files(folder: &Utf8Path, depth: usize) -> impl Iterator<Item = Utf8PathBuf> {
