@@ -3,6 +3,10 @@
 #define __CUDA_FP16_H__
 #define __CUDA_FP16_TYPES_EXIST__
 
+#if defined(__cplusplus) && !defined(__CUDACC_RTC__)
+#include <cstring>
+#endif
+
 #include "vector_functions.h"
 #if defined(__cplusplus)
 #include "hipify/float16_formats.h"

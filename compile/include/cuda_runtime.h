@@ -21,4 +21,12 @@
 #if defined(__HIPIFY_GPU_COMPILER__)
 #include "hipify/launch.h"
 #endif
+
+// Programs rely on getting these, as they do from nvcc.
+#if defined(__cplusplus)
+#include <utility>
+#endif
+#if defined(__CUDACC_EXTENDED_LAMBDA__)
+#include <functional>
+#endif
 #endif

@@ -12,6 +12,7 @@ mod includes;
 mod launches;
 pub mod lexer;
 mod linkage;
+mod member_templates;
 mod names;
 mod own_names;
 mod program;

@@ -8,7 +8,7 @@ use crate::{
     edits::Edits,
     includes, launches,
     lexer::{Kind, tokenize},
-    linkage,
+    linkage, member_templates,
     names::Renamer,
 };
 
@@ -53,6 +53,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
                 translation.unrepeatable = Some("embeds a file with `.incbin`");
             }
             Kind::Punctuation(b'<') if index >= launch_end => {
+                member_templates::add_keyword(&code, index, &mut edits);
                 launch_end = index + launches::join_brackets(source, &tokens, index, &mut edits).unwrap_or(0);
             }
             _ => {}
@@ -97,6 +98,19 @@ mod tests {
         assert_eq!(translated("k<T> << <f(a>>>(b)), 2 >> > (x);", Mode::Shim), "k<T> <<<f(a>>>(b)), 2 >>> (x);");
         let template = "friend S& operator<< <A<B<int>> >(S&, T);";
         assert_eq!(translated(template, Mode::Shim), template);
+    }
+
+    #[test]
+    fn a_member_template_gets_its_keyword() {
+        assert_eq!(translated("{ A<T>::f<N / 2, B<U>>(x); }", Mode::Shim), "{ A<T>::template f<N / 2, B<U>>(x); }");
+        for other in [
+            "A<T>::n < a && b > (c);",
+            "f(A<T>::n < a) > (c);",
+            "A<T>::template f<U>(x);",
+            "template <> void A<int>::f<int>(int);",
+        ] {
+            assert_eq!(translated(other, Mode::Shim), other);
+        }
     }
 
     #[test]
