@@ -2,7 +2,7 @@
 
 use std::{array, sync::Arc};
 
-use super::wave::{EXEC, MAX_LANES, Row, State, Wave};
+use super::{EXEC, MAX_LANES, Row, State, Wave};
 use crate::{
     code_object::{CodeObject, number},
     comgr,

@@ -2,6 +2,7 @@
 
 mod kernel;
 mod program;
+mod row;
 mod scheduler;
 mod stall;
 mod wave;
@@ -9,5 +10,6 @@ mod workgroup;
 
 pub use kernel::{Kernel, Launch};
 pub use program::Program;
+pub use row::*;
 pub use scheduler::run;
 pub use wave::*;

@@ -1,17 +1,12 @@
 //! The state of one wave: up to 64 threads that share a program counter.
 
-use std::{
-    array,
-    ops::{Deref, DerefMut},
-    sync::{Arc, Mutex},
-};
+use std::sync::{Arc, Mutex};
 
+use super::row::{Row, first_lane};
 use crate::{
     os::Pages,
     regions::{Region, Writers},
 };
-
-pub const MAX_LANES: usize = 64;
 
 /// Flat addresses with these upper halves mean the workgroup's and the thread's own memory. No host address has them.
 pub const SHARED_APERTURE: u64 = 0x1000_0000 << 32;
@@ -30,74 +25,6 @@ pub const DISCARD: u8 = 128;
 pub const ACCUMULATORS: usize = 256;
 pub const STAGING: usize = 512;
 const ROWS: usize = STAGING + 8;
-
-/// One vector register.
-#[repr(align(64))]
-#[derive(Clone, Copy)]
-pub struct Row(pub [u32; MAX_LANES]);
-
-impl Deref for Row {
-    type Target = [u32; MAX_LANES];
-
-    #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
-
-impl DerefMut for Row {
-    #[inline(always)]
-    fn deref_mut(&mut self) -> &mut Self::Target {
-        &mut self.0
-    }
-}
-
-/// Whether `lane` is in `mask`, in the form that the compiler vectorises best.
-#[inline(always)]
-pub fn has_lane(mask: u64, lane: usize) -> bool {
-    (if lane < 32 { mask as u32 } else { (mask >> 32) as u32 }) & 1 << (lane % 32) != 0
-}
-
-/// The lanes in `mask`, in rising order.
-pub fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (mask != 0).then(|| mask.trailing_zeros() as usize % MAX_LANES);
-        mask &= mask.wrapping_sub(1);
-        lane
-    })
-}
-
-impl Row {
-    pub const ZERO: Self = Self([0; MAX_LANES]);
-
-    #[inline(always)]
-    pub fn from_fn(value: impl FnMut(usize) -> u32) -> Self {
-        Self(array::from_fn(value))
-    }
-
-    /// Takes the lanes in `mask` from `new`.
-    #[inline]
-    pub fn merge(&mut self, new: &Self, mask: u64) {
-        match mask {
-            u64::MAX => *self = *new,
-            0xffff_ffff => self[..32].copy_from_slice(&new[..32]),
-            _ => self.merge_bits(new, mask, u32::MAX),
-        }
-    }
-
-    /// Takes the given `bits` of the lanes in `mask` from `new`.
-    #[inline(never)]
-    pub fn merge_bits(&mut self, new: &Self, mask: u64, bits: u32) {
-        for lane in 0..MAX_LANES {
-            self[lane] ^= (self[lane] ^ new[lane]) & if has_lane(mask, lane) { bits } else { 0 };
-        }
-    }
-
-    pub fn nonzero_lanes(&self) -> u64 {
-        let half = |first: usize| (0..32).fold(0, |mask, lane| mask | u32::from(self[first + lane] != 0) << lane);
-        u64::from(half(0)) | u64::from(half(32)) << 32
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum State {
@@ -119,7 +46,7 @@ pub struct Wave {
     pub scalars: [u32; 256],
     pub vectors: Pages<Row>,
     /// Results wait here until they are merged into the active lanes. Some instructions have two.
-    pub results: [[Row; 4]; 2],
+    pub results: [[Row; 3]; 2],
     pub pc: u64,
     /// The `MODE` register: rounding, denormals and more.
     pub mode: u32,
@@ -155,7 +82,7 @@ impl Wave {
             scalars: [0; 256],
             // SAFETY: rows are numbers.
             vectors: unsafe { Pages::zeroed(ROWS) },
-            results: [[Row::ZERO; 4]; 2],
+            results: [[Row::ZERO; 3]; 2],
             pc: 0,
             mode: 0,
             is_wide: true,
@@ -221,6 +148,6 @@ impl Wave {
 
     /// The lowest active lane, or lane 0 if there is none.
     pub fn first_lane(&self) -> usize {
-        self.exec().trailing_zeros() as usize % MAX_LANES
+        first_lane(self.exec())
     }
 }

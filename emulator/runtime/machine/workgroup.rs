@@ -8,8 +8,9 @@ use std::{
 
 use super::{
     kernel::{Launch, POISON, coordinates},
+    row::Row,
     stall::Watch,
-    wave::{GridBarrier, Row, State, Wave},
+    wave::{GridBarrier, State, Wave},
 };
 use crate::{
     comgr,

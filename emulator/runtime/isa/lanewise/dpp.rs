@@ -2,7 +2,7 @@
 
 use crate::{
     isa::Instruction,
-    machine::{MAX_LANES, Row, Wave, has_lane},
+    machine::{MAX_LANES, Row, Wave, has_lane, lanes_where},
 };
 
 #[derive(Clone)]
@@ -37,10 +37,6 @@ const PATTERNS: &[(&str, Pattern)] = &[
     ("wave_ror", |_, lane| Some((lane + 63) % 64)),
 ];
 
-fn mask_where(test: impl Fn(usize) -> bool) -> u64 {
-    (0..MAX_LANES).fold(0, |mask, lane| mask | u64::from(test(lane)) << lane)
-}
-
 impl Dpp {
     pub fn parse(instruction: &Instruction) -> Option<Self> {
         let is_dpp8 = instruction.has("dpp8");
@@ -54,8 +50,8 @@ impl Dpp {
         let [rows, banks] = ["row_mask", "bank_mask"].map(|name| instruction.number(name).unwrap_or(0xf));
         Some(Self {
             from: from.map(|lane| lane.unwrap_or(0) as u8),
-            in_range: mask_where(|lane| from[lane].is_some()),
-            enabled: mask_where(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0),
+            in_range: lanes_where(|lane| from[lane].is_some()),
+            enabled: lanes_where(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0),
             reads_zero: instruction.has("bound_ctrl") || is_dpp8,
             reads_inactive: instruction.has("fi"),
         })
@@ -67,7 +63,7 @@ impl Dpp {
         let readable = if self.reads_inactive { u64::MAX } else { wave.exec() };
         let from = |lane: usize| usize::from(self.from[lane]) % MAX_LANES;
         let valid = self.in_range
-            & if readable == u64::MAX { readable } else { mask_where(|lane| readable >> from(lane) & 1 != 0) };
+            & if readable == u64::MAX { readable } else { lanes_where(|lane| readable >> from(lane) & 1 != 0) };
         for row in &mut wave.vectors[row..=row + usize::from(is_wide)] {
             *row = Row::from_fn(|lane| if has_lane(valid, lane) { row[from(lane)] } else { 0 });
         }

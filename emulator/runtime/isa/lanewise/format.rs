@@ -131,7 +131,7 @@ pub(super) trait Output {
     const KIND: Option<Kind>;
     const HAS_FLAG: bool = false;
 
-    fn write(rows: &mut [Row; 4], lane: usize, value: Self::Value, variant: Variant);
+    fn write(rows: &mut [Row; 3], lane: usize, value: Self::Value, variant: Variant);
 }
 
 impl<F: Format> Output for F {
@@ -139,7 +139,7 @@ impl<F: Format> Output for F {
     const KIND: Option<Kind> = Some(F::KIND);
 
     #[inline(always)]
-    fn write(rows: &mut [Row; 4], lane: usize, value: F::Value, _: Variant) {
+    fn write(rows: &mut [Row; 3], lane: usize, value: F::Value, _: Variant) {
         let bits = F::encode(value);
         rows[0].0[lane] = bits as u32;
         if F::KIND.bits == 64 {
@@ -157,7 +157,7 @@ impl Output for Flag {
     const HAS_FLAG: bool = true;
 
     #[inline(always)]
-    fn write(rows: &mut [Row; 4], lane: usize, value: bool, _: Variant) {
+    fn write(rows: &mut [Row; 3], lane: usize, value: bool, _: Variant) {
         rows[2].0[lane] = value as u32;
     }
 }
@@ -170,7 +170,7 @@ impl<O: Output> Output for Flagged<O> {
     const HAS_FLAG: bool = true;
 
     #[inline(always)]
-    fn write(rows: &mut [Row; 4], lane: usize, (value, flag): Self::Value, variant: Variant) {
+    fn write(rows: &mut [Row; 3], lane: usize, (value, flag): Self::Value, variant: Variant) {
         O::write(rows, lane, value, variant);
         Flag::write(rows, lane, flag, variant);
     }
@@ -184,7 +184,7 @@ impl<F: Format> Output for Fit<F> {
     const KIND: Option<Kind> = Some(Kind { bits: F::KIND.bits, class: Class::Saturating });
 
     #[inline(always)]
-    fn write(rows: &mut [Row; 4], lane: usize, value: i64, variant: Variant) {
+    fn write(rows: &mut [Row; 3], lane: usize, value: i64, variant: Variant) {
         let all = (1 << F::KIND.bits) - 1;
         let lowest = if matches!(F::KIND.class, Class::Signed) { -1 << (F::KIND.bits - 1) } else { 0 };
         let fitted = if variant.saturates { value.max(lowest).min(lowest + all) } else { value };

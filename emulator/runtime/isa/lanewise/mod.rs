@@ -36,7 +36,7 @@ struct Variant {
 
 /// Computes 32 or 64 lanes. Each source is a row and the next, of which 32-bit formats use the first. The result takes
 /// rows 0 and 1, and its flag row 2.
-type Compute = fn(result: &mut [Row; 4], sources: &[&[Row; 2]; 4], is_wide: bool, Variant);
+type Compute = fn(result: &mut [Row; 3], sources: &[&[Row; 2]; 4], is_wide: bool, Variant);
 
 struct Entry {
     names: &'static str,

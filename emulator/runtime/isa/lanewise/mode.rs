@@ -112,7 +112,7 @@ pub struct Finish {
 
 impl Finish {
     #[inline(never)]
-    pub fn apply(self, kind: Kind, mode: u32, rows: &mut [Row; 4]) {
+    pub fn apply(self, kind: Kind, mode: u32, rows: &mut [Row; 3]) {
         // Hardware ignores the factor in IEEE mode, and where results may be subnormal.
         if self.factor != 1.0 && mode & (IEEE | KEEPS_SUBNORMAL_RESULTS << shift(kind)) == 0 {
             map(kind, rows, |value| value * self.factor + 0.0);
@@ -133,7 +133,7 @@ impl Finish {
     }
 }
 
-fn map(kind: Kind, [lows, highs, ..]: &mut [Row; 4], change: impl Fn(f64) -> f64) {
+fn map(kind: Kind, [lows, highs, ..]: &mut [Row; 3], change: impl Fn(f64) -> f64) {
     for (low, high) in lows.iter_mut().zip(highs.iter_mut()) {
         let bits = u64::from(*low) | u64::from(*high) << 32;
         let changed = match kind.bits {

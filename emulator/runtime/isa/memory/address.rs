@@ -7,26 +7,9 @@ use crate::{
         scalar::Scalar,
         syntax::{Operand, Place},
     },
-    machine::{M0, MAX_LANES, PRIVATE_APERTURE, Row, SHARED_APERTURE, Wave},
+    machine::{M0, PRIVATE_APERTURE, Row, SHARED_APERTURE, Wave, first_lane, lanes_where},
     target::Family,
 };
-
-#[repr(align(64))]
-pub struct Addresses(pub [u64; MAX_LANES]);
-
-impl Addresses {
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self([0; MAX_LANES])
-    }
-
-    #[inline(always)]
-    fn set(&mut self, lanes: usize, address: impl Fn(usize) -> u64) {
-        for lane in 0..lanes {
-            self.0[lane] = address(lane);
-        }
-    }
-}
 
 /// Bits of a buffer descriptor's last word.
 const ADDS_LANE: u32 = 1 << 23;
@@ -78,11 +61,20 @@ pub struct Buffer {
     family: Family,
 }
 
-/// The lanes that an access reaches. Those outside a buffer read zeros and write nothing.
-pub enum Reach {
-    Lanes(u64),
+/// Lanes whose addresses are a common base plus an offset each. Usually that is all of a wave.
+pub struct Cluster {
+    pub lanes: u64,
+    pub base: u64,
+    /// Those of `lanes` that are outside a buffer. They read zeros and write nothing.
+    pub dropped: u64,
     /// Some lane has words on both sides of a buffer's end, so each word must go by itself.
-    Straddles,
+    pub straddles: bool,
+}
+
+impl Cluster {
+    fn new(lanes: u64, base: u64) -> Self {
+        Self { lanes, base, dropped: 0, straddles: false }
+    }
 }
 
 impl Address {
@@ -117,10 +109,6 @@ impl Address {
         Self::Local { aperture: SHARED_APERTURE, base: Scalar::Constant(0), row: Some(row), offset }
     }
 
-    pub fn shared_by_lane(offset: u32) -> Self {
-        Self::SharedByLane { offset }
-    }
-
     /// The `word`th word of a buffer access.
     pub fn word(self, word: usize) -> Self {
         match self {
@@ -129,37 +117,40 @@ impl Address {
         }
     }
 
+    /// The cluster of the first of `lanes`, for an access of `bytes`.
     #[inline(always)]
-    pub fn compute(&self, wave: &Wave, bytes: u64, addresses: &mut Addresses) -> Outcome<Reach> {
-        let lanes = wave.lanes();
-        match *self {
+    pub fn cluster(&self, wave: &Wave, lanes: u64, bytes: u64, offsets: &mut Row) -> Outcome<Cluster> {
+        Ok(match *self {
             Self::Whole { row, offset } => {
-                let (low, high) = (&wave.vectors[row], &wave.vectors[row + 1]);
-                addresses.set(lanes, |lane| {
-                    (u64::from(low[lane]) | u64::from(high[lane]) << 32).wrapping_add_signed(offset)
-                });
+                *offsets = wave.vectors[row];
+                let highs = &wave.vectors[row + 1];
+                let high = highs[first_lane(lanes)];
+                Cluster::new(
+                    lanes & lanes_where(|lane| highs[lane] == high),
+                    (u64::from(high) << 32).wrapping_add_signed(offset),
+                )
             }
             Self::Based { base, row, offset } => {
-                let (base, offsets) = (wave.pair(base).wrapping_add_signed(offset), &wave.vectors[row]);
-                addresses.set(lanes, |lane| base.wrapping_add(offsets[lane].into()));
+                *offsets = wave.vectors[row];
+                Cluster::new(lanes, wave.pair(base).wrapping_add_signed(offset))
             }
             Self::Local { aperture, base, row, offset } => {
-                let (base, offsets) = ((base.read(wave) as u32).wrapping_add(offset), row_or_zero(wave, row));
-                addresses.set(lanes, |lane| aperture | u64::from(base.wrapping_add(offsets[lane])));
+                *offsets = shifted(wave, row, (base.read(wave) as u32).wrapping_add(offset));
+                Cluster::new(lanes, aperture)
             }
             Self::SharedByLane { offset } => {
-                let base = SHARED_APERTURE + u64::from((wave.scalar(M0) & 0xffff).wrapping_add(offset));
-                addresses.set(lanes, |lane| base + 4 * lane as u64);
+                *offsets = Row::from_fn(|lane| 4 * lane as u32);
+                Cluster::new(lanes, SHARED_APERTURE + u64::from((wave.scalar(M0) & 0xffff).wrapping_add(offset)))
             }
-            Self::Buffer(buffer) => return buffer.compute(wave, bytes, addresses),
-        }
-        Ok(Reach::Lanes(wave.exec()))
+            Self::Buffer(buffer) => buffer.cluster(wave, lanes, bytes, offsets)?,
+        })
     }
 }
 
 #[inline(always)]
-fn row_or_zero(wave: &Wave, row: Option<usize>) -> &Row {
-    row.map_or(&Row::ZERO, |row| &wave.vectors[row])
+fn shifted(wave: &Wave, row: Option<usize>, amount: u32) -> Row {
+    let row = row.map_or(&Row::ZERO, |row| &wave.vectors[row]);
+    Row::from_fn(|lane| row[lane].wrapping_add(amount))
 }
 
 /// The base address and the size of the buffer whose descriptor starts at `register`.
@@ -169,39 +160,41 @@ pub fn buffer_extent(wave: &Wave, register: u8) -> (u64, u64) {
 
 impl Buffer {
     #[inline(never)]
-    fn compute(&self, wave: &Wave, bytes: u64, addresses: &mut Addresses) -> Outcome<Reach> {
+    fn cluster(&self, wave: &Wave, lanes: u64, bytes: u64, offsets: &mut Row) -> Outcome<Cluster> {
         let (base, records) = buffer_extent(wave, self.descriptor);
         let (layout, flags) = (wave.scalar(self.descriptor + 1), wave.scalar(self.descriptor + 3));
         let scalar_offset = u64::from(self.scalar_offset.read(wave) as u32);
-        let (lanes, offsets) = (wave.lanes(), row_or_zero(wave, self.offset_row));
         if (layout, flags) == (PRIVATE_BUFFER[1], PRIVATE_BUFFER[3]) {
-            let start = ((base + scalar_offset) as u32 / lanes as u32).wrapping_add(self.offset);
-            addresses.set(lanes, |lane| PRIVATE_APERTURE | u64::from(start.wrapping_add(offsets[lane])));
-            return Ok(Reach::Lanes(wave.exec()));
+            let start = (base + scalar_offset) as u32 / wave.lanes() as u32;
+            *offsets = shifted(wave, self.offset_row, start.wrapping_add(self.offset));
+            return Ok(Cluster::new(lanes, PRIVATE_APERTURE));
         }
         if layout >> 31 != 0 || flags & ADDS_LANE != 0 {
             return Err(Fault::new("the emulator does not have swizzled buffers"));
         }
 
-        let (stride, indices) = (u64::from(layout >> 16 & 0x3fff), row_or_zero(wave, self.index_row));
-        let offset = |lane: usize| u64::from(offsets[lane]) + u64::from(self.offset);
-        addresses.set(lanes, |lane| base + scalar_offset + offset(lane) + u64::from(indices[lane]) * stride);
+        let (stride, own, indices) =
+            (layout >> 16 & 0x3fff, shifted(wave, self.offset_row, 0), shifted(wave, self.index_row, 0));
+        *offsets = Row::from_fn(|lane| own[lane].wrapping_add(indices[lane].wrapping_mul(stride)));
         // The size counts records or bytes. RDNA's descriptor says which, and CDNA goes by the use of an index.
-        let any = u64::MAX;
+        let any = 1 << 40;
         let (index_limit, offset_limit) = match (self.family, flags >> 28 & 3) {
-            (Family::Rdna3, 0) => (records, stride),
+            (Family::Rdna3, 0) => (records, stride.into()),
             (Family::Rdna3, 1) => (records, any),
             (Family::Rdna3, 2) => (if records == 0 { 0 } else { any }, any),
             (Family::Cdna2 | Family::Cdna3, _) if stride != 0 && self.index_row.is_some() => (records, any),
             _ => (any, records.saturating_sub(scalar_offset)),
         };
-        let fitting = |bytes: u64| {
-            let fits = |lane: usize| (u64::from(indices[lane]) < index_limit) & (offset(lane) + bytes <= offset_limit);
-            Row::from_fn(|lane| fits(lane).into()).nonzero_lanes() & wave.exec()
+        let at_most = |row: &Row, highest: Option<u64>| {
+            highest.map_or(0, |highest| lanes_where(|lane| row[lane] <= highest.min(u32::MAX.into()) as u32))
         };
+        let indexed = lanes & at_most(&indices, index_limit.checked_sub(1));
+        let fitting = |bytes: u64| indexed & at_most(&own, offset_limit.checked_sub(u64::from(self.offset) + bytes));
         // CDNA looks only at where each word starts.
         let first_word = if self.family == Family::Rdna3 { bytes.min(4) } else { 1 };
         let whole = fitting(bytes.saturating_sub(4) + first_word);
-        Ok(if whole == wave.exec() || whole == fitting(first_word) { Reach::Lanes(whole) } else { Reach::Straddles })
+        let (base, straddles) =
+            (base + scalar_offset + u64::from(self.offset), whole != lanes && whole != fitting(first_word));
+        Ok(Cluster { lanes, base, dropped: lanes & !whole, straddles })
     }
 }

@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
 use super::{
-    address::{Address, Addresses},
-    bounds::{Access, Intent},
-    transfer::resolve,
+    address::Address,
+    bounds::{Access, Intent, Rest},
 };
 use crate::{
     fault::{Fault, Outcome},
@@ -107,21 +106,24 @@ impl Atomic {
     pub fn bind(self, address: Address, data: [usize; 2], result: Option<usize>) -> Decoded {
         Decoded::fallible(move |wave: &mut Wave| {
             wave.has_polled = true;
-            let mut hosts = Addresses::new();
-            let reached = resolve(&address, self.access(), wave, &mut hosts)?.unwrap_or(0);
-            for lane in lanes_in(wave.exec()) {
-                let operands =
-                    data.map(|row| u64::from(wave.vectors[row][lane]) | u64::from(wave.vectors[row + 1][lane]) << 32);
-                let old = match reached >> lane & 1 {
-                    0 => 0,
-                    // SAFETY: `resolve` has checked this lane.
-                    _ => unsafe { self.apply(hosts.0[lane], operands) }.map_err(|fault| fault.in_lane(lane))?,
-                };
+            let give = |wave: &mut Wave, lane: usize, old: u64| {
                 if let Some(row) = result {
                     (0..self.registers())
                         .for_each(|index| wave.vectors[row + index][lane] = (old >> (32 * index)) as u32);
                 }
-            }
+            };
+            let rest = self.access().visit(&address, wave, |wave, checked| {
+                for lane in lanes_in(checked.lanes) {
+                    let operands = data
+                        .map(|row| u64::from(wave.vectors[row][lane]) | u64::from(wave.vectors[row + 1][lane]) << 32);
+                    // SAFETY: the address was checked for this width.
+                    let old = unsafe { self.apply(checked.host_address(lane), operands) };
+                    give(wave, lane, old.map_err(|fault| fault.in_lane(lane))?);
+                }
+                Ok(())
+            })?;
+            let Rest::Dropped(lanes) = rest else { return Err(Fault::new("atomic update across the end of a buffer")) };
+            lanes_in(lanes).for_each(|lane| give(wave, lane, 0));
             Ok(())
         })
     }

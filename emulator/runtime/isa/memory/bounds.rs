@@ -1,9 +1,9 @@
 //! Checks flat addresses, and turns them into the host's.
 
-use super::address::Addresses;
+use super::address::Address;
 use crate::{
     fault::{Fault, Outcome},
-    machine::{MAX_LANES, PRIVATE_APERTURE, SHARED_APERTURE, Wave, has_lane, lanes_in},
+    machine::{PRIVATE_APERTURE, Row, SHARED_APERTURE, Wave, first_lane, lanes_where},
     regions::{self, Region, Writers},
 };
 
@@ -20,8 +20,28 @@ pub struct Access {
     pub bytes: u64,
 }
 
-/// What lanes read where hardware gives zeros.
-static ZEROS: [u64; 2] = [0; 2];
+/// Lanes whose accesses have been checked.
+pub struct Checked<'a> {
+    pub lanes: u64,
+    base: u64,
+    offsets: &'a Row,
+    lane_stride: u64,
+}
+
+impl Checked<'_> {
+    #[inline(always)]
+    pub fn host_address(&self, lane: usize) -> u64 {
+        self.base.wrapping_add(self.offsets[lane].into()) + lane as u64 * self.lane_stride
+    }
+}
+
+/// What is left to do after [`Access::visit`].
+pub enum Rest {
+    /// These lanes reach no memory, where hardware reads zeros and drops writes.
+    Dropped(u64),
+    /// Nothing was done, because the access must go word by word.
+    EachWord,
+}
 
 /// A range of flat addresses that is contiguous on the host.
 struct Window {
@@ -68,49 +88,56 @@ impl Access {
         }
     }
 
-    /// Fills `hosts` for the `active` lanes, and returns those that reach memory. The others get an address that is
-    /// safe to read, and active ones find zeros there.
+    /// Checks the active lanes and hands them to `transfer`, as many at a time as lie in one window.
     #[inline(always)]
-    pub fn locate(self, wave: &mut Wave, addresses: &Addresses, active: u64, hosts: &mut Addresses) -> Outcome<u64> {
-        let first = addresses.0[active.trailing_zeros() as usize % MAX_LANES];
-        if active != 0
-            && active == wave.exec()
-            && let Some(window) = self.window(wave, first)
-        {
-            let mut highest = 0;
-            for lane in 0..wave.lanes() {
-                let offset = if has_lane(active, lane) { addresses.0[lane].wrapping_sub(window.start) } else { 0 };
-                highest = offset.max(highest);
-                hosts.0[lane] = window.host.wrapping_add(offset) + u64::from(lane as u32 * window.lane_stride as u32);
+    pub fn visit(
+        self,
+        address: &Address,
+        wave: &mut Wave,
+        mut transfer: impl FnMut(&mut Wave, Checked) -> Outcome,
+    ) -> Outcome<Rest> {
+        let (mut waiting, mut dropped, mut offsets) = (wave.exec(), 0, Row::ZERO);
+        while waiting != 0 {
+            let cluster = address.cluster(wave, waiting, self.bytes, &mut offsets)?;
+            if cluster.straddles {
+                return Ok(Rest::EachWord);
             }
-            if highest <= window.last {
-                return Ok(active);
+            waiting &= !cluster.lanes;
+            dropped |= cluster.dropped;
+            let mut left = cluster.lanes & !cluster.dropped;
+            while left != 0 {
+                let (lane, offset) = (first_lane(left), offsets[first_lane(left)]);
+                let first = cluster.base.wrapping_add(offset.into());
+                let Some(window) = self.window(wave, first) else {
+                    self.allow_dropping(wave, first).map_err(|fault| fault.in_lane(lane))?;
+                    (left, dropped) = (left & !(1 << lane), dropped | 1 << lane);
+                    continue;
+                };
+                let before = first - window.start;
+                let lowest = u64::from(offset).saturating_sub(before) as u32;
+                let span = (u64::from(offset) + window.last - before).min(u32::MAX.into()) as u32 - lowest;
+                let lanes = left & lanes_where(|lane| offsets[lane].wrapping_sub(lowest) <= span);
+                let base = (window.host + before).wrapping_sub(offset.into());
+                transfer(wave, Checked { lanes, base, offsets: &offsets, lane_stride: window.lane_stride })?;
+                left &= !lanes;
             }
         }
-        self.locate_each(wave, addresses, active, hosts)
+        Ok(Rest::Dropped(dropped))
     }
 
-    #[inline(never)]
-    fn locate_each(self, wave: &mut Wave, addresses: &Addresses, active: u64, hosts: &mut Addresses) -> Outcome<u64> {
-        hosts.0.fill(ZEROS.as_ptr() as u64);
-        let mut reached = 0;
-        for lane in lanes_in(active) {
-            if let Some(host) = self.locate_one(wave, addresses.0[lane], lane)? {
-                hosts.0[lane] = host;
-                reached |= 1 << lane;
-            }
-        }
-        Ok(reached)
-    }
-
-    /// The host address, or `None` where hardware drops the access.
-    #[inline]
-    pub fn locate_one(self, wave: &mut Wave, address: u64, lane: usize) -> Outcome<Option<u64>> {
+    /// The host address of a scalar access, or `None` where hardware drops it.
+    #[inline(always)]
+    pub fn locate(self, wave: &mut Wave, address: u64) -> Outcome<Option<u64>> {
         match self.window(wave, address) {
-            Some(window) => Ok(Some(window.host + (address - window.start) + lane as u64 * window.lane_stride)),
-            None if !wave.is_strict && matches!(aperture(address), SHARED_APERTURE | PRIVATE_APERTURE) => Ok(None),
-            None => Err(self.fault(wave, address).in_lane(lane)),
+            Some(window) => Ok(Some(window.host + (address - window.start))),
+            None => self.allow_dropping(wave, address).map(|()| None),
         }
+    }
+
+    /// For an address that lies in no window.
+    fn allow_dropping(self, wave: &Wave, address: u64) -> Outcome {
+        let is_local = matches!(aperture(address), SHARED_APERTURE | PRIVATE_APERTURE);
+        if is_local && !wave.is_strict { Ok(()) } else { Err(self.fault(wave, address)) }
     }
 
     #[cold]

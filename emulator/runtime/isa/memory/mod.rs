@@ -110,19 +110,26 @@ fn shared(instruction: &Instruction, name: &str) -> Option<Decoded> {
         let step = width.bytes as u32 * if name.contains("st64") || name.contains("stride64") { 64 } else { 1 };
         let [first, second] = ["offset0", "offset1"].map(|name| Some(Address::shared(base?, offset(name) * step)));
         return Some(if is_load {
-            let loads = [
+            let mut loads = [
                 Load::new(first?, width, row(0)?, family),
                 Load::new(second?, width, row(0)? + width.registers(), family),
             ];
-            Decoded::fallible(move |wave| loads[0].run_with(&loads[1], wave))
+            // The one that overwrites the address must come last.
+            if (row(0)?..row(0)? + width.registers()).contains(&base?) {
+                loads.reverse();
+            }
+            Decoded::fallible(move |wave| loads.iter().try_for_each(|load| load.run(wave)))
         } else {
             let stores = [Store::new(first?, width, row(1)?), Store::new(second?, width, row(2)?)];
             Decoded::fallible(move |wave| stores.iter().try_for_each(|store| store.run(wave)))
         });
     }
     let by_lane = rest.starts_with("addtid");
-    let address =
-        if by_lane { Address::shared_by_lane(offset("offset")) } else { Address::shared(base?, offset("offset")) };
+    let address = if by_lane {
+        Address::SharedByLane { offset: offset("offset") }
+    } else {
+        Address::shared(base?, offset("offset"))
+    };
     Some(if is_load {
         let load = Load::new(address, width, row(0)?, family);
         Decoded::fallible(move |wave| load.run(wave))

@@ -34,7 +34,7 @@ impl Address {
         let host = match words {
             0 => None,
             _ => Access { intent, bytes: needed }
-                .locate_one(wave, address, 0)
+                .locate(wave, address)
                 .map_err(|_| Access { intent, bytes }.fault(wave, address))?,
         };
         Ok((host.unwrap_or(0) as *mut u32, host.map_or(0, |_| words)))

@@ -3,8 +3,8 @@
 use std::{arch::x86_64::__m128i, mem::transmute};
 
 use super::{
-    address::{Address, Addresses, Reach},
-    bounds::{Access, Intent},
+    address::Address,
+    bounds::{Access, Checked, Intent, Rest},
 };
 use crate::{
     fault::Outcome,
@@ -51,22 +51,36 @@ units! {
 #[repr(C, packed)]
 struct Unaligned<T>(T);
 
-/// # Safety
-/// The first `lanes` addresses must be readable.
-unsafe fn gather<T: Unit>(hosts: &Addresses, lanes: usize, rows: &mut [Row; 4]) {
-    for (lane, &host) in hosts.0.iter().enumerate().take(lanes) {
-        let words = unsafe { (host as *const Unaligned<T>).read_volatile() }.0.to_words();
-        (0..size_of::<T>().div_ceil(4)).for_each(|index| rows[index][lane] = words[index]);
+/// Calls `step` for each lane in `mask`, quickly where that is a whole wave.
+#[inline(always)]
+fn for_each_lane(mask: u64, mut step: impl FnMut(usize)) {
+    if mask != u64::MAX && mask != u32::MAX.into() {
+        return lanes_in(mask).for_each(step);
+    }
+    for first in (0..mask.count_ones() as usize / 8).map(|group| group % 8 * 8) {
+        (first..first + 8).for_each(&mut step);
     }
 }
 
-/// # Safety
-/// The addresses of the lanes in `mask` must be writable.
-unsafe fn scatter<T: Unit>(hosts: &Addresses, mask: u64, rows: &[Row; 4], shift: u32) {
-    for lane in lanes_in(mask) {
-        let words = [rows[0][lane] >> shift, rows[1][lane], rows[2][lane], rows[3][lane]];
-        unsafe { (hosts.0[lane] as *mut Unaligned<T>).write_volatile(Unaligned(T::from_words(words))) };
-    }
+fn gather<T: Unit>(checked: Checked, rows: &mut [Row; 4]) {
+    for_each_lane(checked.lanes, |lane| {
+        // SAFETY: the address was checked for this width.
+        let words = unsafe { (checked.host_address(lane) as *const Unaligned<T>).read_volatile() }.0.to_words();
+        (0..size_of::<T>().div_ceil(4)).for_each(|index| rows[index][lane] = words[index]);
+    });
+}
+
+fn scatter<T: Unit>(checked: Checked, rows: &[Row; 4], shift: u32) {
+    for_each_lane(checked.lanes, |lane| {
+        let words =
+            [rows[0][lane] >> if size_of::<T>() < 4 { shift } else { 0 }, rows[1][lane], rows[2][lane], rows[3][lane]];
+        // SAFETY: the address was checked for this width.
+        unsafe { (checked.host_address(lane) as *mut Unaligned<T>).write_volatile(Unaligned(T::from_words(words))) };
+    });
+}
+
+fn four_rows(wave: &mut Wave, first: usize) -> &mut [Row; 4] {
+    wave.vectors[first..].first_chunk_mut().expect("staging rows follow the last register")
 }
 
 #[derive(Clone, Copy)]
@@ -74,8 +88,8 @@ pub struct Width {
     pub bytes: usize,
     /// The first bit of the half of the register that a `d16` instruction uses.
     half: Option<u32>,
-    gather: unsafe fn(&Addresses, usize, &mut [Row; 4]),
-    scatter: unsafe fn(&Addresses, u64, &[Row; 4], u32),
+    gather: fn(Checked, &mut [Row; 4]),
+    scatter: fn(Checked, &[Row; 4], u32),
 }
 
 impl Width {
@@ -111,16 +125,6 @@ impl Width {
     }
 }
 
-/// Computes and checks the addresses of an access. `None` means that it must go word by word.
-#[inline(always)]
-pub fn resolve(address: &Address, access: Access, wave: &mut Wave, hosts: &mut Addresses) -> Outcome<Option<u64>> {
-    let mut addresses = Addresses::new();
-    match address.compute(wave, access.bytes, &mut addresses)? {
-        Reach::Lanes(active) => access.locate(wave, &addresses, active, hosts).map(Some),
-        Reach::Straddles => Ok(None),
-    }
-}
-
 pub struct Load {
     address: Address,
     width: Width,
@@ -137,45 +141,33 @@ impl Load {
     }
 
     pub fn run(&self, wave: &mut Wave) -> Outcome {
-        read(&self.address, self.width, wave, 0)?;
-        self.commit(wave, 0);
+        let Some(first) = self.width.half else { return read(&self.address, self.width, wave, self.row) };
+        read(&self.address, self.width, wave, STAGING)?;
+        let (halves, active) = (Row::from_fn(|lane| (wave.vectors[STAGING][lane] & 0xffff) << first), wave.exec());
+        wave.vectors[self.row].merge_bits(&halves, active, self.bits);
         Ok(())
-    }
-
-    /// Runs two at once, since either may overwrite the address.
-    pub fn run_with(&self, other: &Self, wave: &mut Wave) -> Outcome {
-        read(&self.address, self.width, wave, 0)?;
-        read(&other.address, other.width, wave, 1)?;
-        self.commit(wave, 0);
-        other.commit(wave, 1);
-        Ok(())
-    }
-
-    fn commit(&self, wave: &mut Wave, slot: usize) {
-        let (active, results) = (wave.exec(), &mut wave.results[slot]);
-        if let Some(first) = self.width.half {
-            results[0].iter_mut().for_each(|word| *word = (*word & 0xffff) << first);
-            return wave.vectors[self.row].merge_bits(&results[0], active, self.bits);
-        }
-        for (index, result) in results.iter().enumerate().take(self.width.registers()) {
-            wave.vectors[self.row + index].merge(result, active);
-        }
     }
 }
 
-/// Reads into `wave.results[slot]`.
+/// Reads into the active lanes of `row` and those after it.
 #[inline(never)]
-fn read(address: &Address, width: Width, wave: &mut Wave, slot: usize) -> Outcome {
-    let mut hosts = Addresses::new();
-    if resolve(address, Access { intent: Intent::Read, bytes: width.bytes as u64 }, wave, &mut hosts)?.is_some() {
-        // SAFETY: `resolve` gives every lane an address to read.
-        unsafe { (width.gather)(&hosts, wave.lanes(), &mut wave.results[slot]) };
-        return Ok(());
-    }
-    // Backwards, since each word arrives in the first row.
-    for word in (0..width.registers()).rev() {
-        read(&address.word(word), Width::of::<u32>(), wave, slot)?;
-        wave.results[slot][word] = wave.results[slot][0];
+fn read(address: &Address, width: Width, wave: &mut Wave, row: usize) -> Outcome {
+    let rest = Access { intent: Intent::Read, bytes: width.bytes as u64 }.visit(address, wave, |wave, checked| {
+        (width.gather)(checked, four_rows(wave, row));
+        Ok(())
+    })?;
+    let (words, active) = (0..width.registers(), wave.exec());
+    match rest {
+        Rest::Dropped(0) => {}
+        Rest::Dropped(lanes) => words.for_each(|word| wave.vectors[row + word].merge(&Row::ZERO, lanes)),
+        Rest::EachWord => {
+            // Staged, since a word may overwrite the address.
+            words.clone().try_for_each(|word| read(&address.word(word), Width::of::<u32>(), wave, STAGING + word))?;
+            for word in words {
+                let staged = wave.vectors[STAGING + word];
+                wave.vectors[row + word].merge(&staged, active);
+            }
+        }
     }
     Ok(())
 }
@@ -193,24 +185,24 @@ impl Store {
 
     #[inline(never)]
     pub fn run(&self, wave: &mut Wave) -> Outcome {
-        let (mut hosts, access) = (Addresses::new(), Access { intent: Intent::Write, bytes: self.width.bytes as u64 });
-        let Some(reached) = resolve(&self.address, access, wave, &mut hosts)? else {
-            let word = |word| Self::new(self.address.word(word), Width::of::<u32>(), self.row + word);
-            return (0..self.width.registers()).try_for_each(|index| word(index).run(wave));
-        };
-        let rows = wave.vectors[self.row..].first_chunk().expect("staging rows follow the last register");
-        // SAFETY: `resolve` has checked these lanes.
-        unsafe { (self.width.scatter)(&hosts, reached, rows, self.width.half.unwrap_or(0)) };
-        Ok(())
+        let access = Access { intent: Intent::Write, bytes: self.width.bytes as u64 };
+        let rest = access.visit(&self.address, wave, |wave, checked| {
+            (self.width.scatter)(checked, four_rows(wave, self.row), self.width.half.unwrap_or(0));
+            Ok(())
+        })?;
+        let word = |word| Self::new(self.address.word(word), Width::of::<u32>(), self.row + word);
+        match rest {
+            Rest::Dropped(_) => Ok(()),
+            Rest::EachWord => (0..self.width.registers()).try_for_each(|index| word(index).run(wave)),
+        }
     }
 }
 
 /// A load whose result goes to consecutive words of shared memory instead of a register.
 pub fn load_to_shared(address: Address, width: Width, offset: i64) -> Decoded {
-    let store = Store::new(Address::shared_by_lane(offset as u32), Width::of::<u32>(), STAGING);
+    let store = Store::new(Address::SharedByLane { offset: offset as u32 }, Width::of::<u32>(), STAGING);
     Decoded::fallible(move |wave| {
-        read(&address, width, wave, 0)?;
-        wave.vectors[store.row] = wave.results[0][0];
+        read(&address, width, wave, store.row)?;
         store.run(wave)
     })
 }
