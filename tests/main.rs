@@ -3,6 +3,7 @@
 mod cache;
 mod commands;
 mod crates;
+mod emulator;
 mod nvcc;
 mod programs;
 mod remote;

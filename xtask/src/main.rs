@@ -37,6 +37,14 @@ enum Task {
     },
     /// Runs every program of fixtures/programs, the slow ones too, on all three emulated GPUs
     Programs,
+    /// Runs the emulator's tests, the slow ones too
+    Emulator,
+    /// Compares random kernels on all three emulated GPUs with the host
+    RandomKernels {
+        /// The seeds, each of which makes one kernel
+        #[arg(default_value = "0..10000")]
+        seeds: String,
+    },
     /// Gets ROCm and prints the shell commands that select it
     Env,
     /// Measures speed beside AMD's tools and ccache
@@ -69,6 +77,10 @@ fn main() -> Result<()> {
                 .arg("programs::")
                 .env("PROGRAMS", ".cu")
                 .env("PROGRAM_TARGETS", "gfx90a,gfx942,gfx1100"),
+        ),
+        Task::Emulator => shell::run(cargo_test(&rocm()?).args(["emulator::", "--", "--include-ignored"])),
+        Task::RandomKernels { seeds } => shell::run(
+            cargo_test(&rocm()?).args(["emulator::random::", "--", "--nocapture"]).env("RANDOM_KERNELS", seeds),
         ),
         Task::Env => {
             for (name, value) in rocm()?.variables() {
