@@ -30,8 +30,8 @@ pub struct CodeObject {
     pub program: Program,
     /// The whole file, if it has line numbers.
     pub debug_file: Option<Vec<u8>>,
-    /// Whether a compiler made it. Assembly may count on what hardware does with accesses out of bounds.
-    pub is_compiled: bool,
+    /// Whether it was compiled from HIP or CUDA, not from assembly or OpenCL.
+    pub is_hip: bool,
 }
 
 impl CodeObject {
@@ -63,12 +63,13 @@ impl CodeObject {
             }
         }
         let named = |name| sections.iter().find(|section| section.name == name);
+        let holds = |name, text: &[u8]| named(name).is_some_and(|section| section.content.windows(text.len()).any(|part| part == text));
         regions::expose(Region::new(image.address(), image.len() as u64, Writers::Kernels));
         Some(Self {
             program: Program::new(image.len()),
             debug_file: named(".debug_line").map(|_| file.to_vec()),
-            is_compiled: named(".comment")
-                .is_some_and(|notes| String::from_utf8_lossy(notes.content).contains("clang")),
+            // Only OpenCL's metadata names the types of arguments.
+            is_hip: holds(".comment", b"clang") && !holds(".note", b".type_name"),
             image,
             symbols,
         })
@@ -162,4 +163,49 @@ pub fn number(bytes: &[u8], offset: u64, width: u64) -> Option<u64> {
 
 fn string(table: &[u8], offset: u64) -> Option<&str> {
     std::ffi::CStr::from_bytes_until_nul(table.get(offset as usize..)?).ok()?.to_str().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// One segment, with a variable `x` at 0x200 that a relocation fills with its own address plus 3.
+    fn small_file() -> Vec<u8> {
+        let mut file = vec![0; 0x210];
+        let mut put = |offset: usize, words: &[u64]| {
+            let bytes: Vec<_> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
+            file[offset..][..bytes.len()].copy_from_slice(&bytes);
+        };
+        put(0, &[u64::from_le_bytes(*b"\x7fELF\x02\x01\0\0"), 0, MACHINE_AMDGPU << 16, 0, 0x40, 0x80, 0, 1 | 3 << 32]);
+        put(0x40, &[SEGMENT_LOAD, 0, 0, 0, 0x210, 0x210]);
+        put(0x80, &[3 << 32, 0, 0, 0x140, 8]);
+        put(0xc0, &[SECTION_DYNAMIC_SYMBOLS << 32, 2, 0, 0x150, 24]);
+        put(0x100, &[SECTION_RELOCATIONS << 32, 2, 0, 0x170, 24]);
+        put(0x140, &[u64::from(b'x') << 8]);
+        put(0x150, &[1 | SYMBOL_OBJECT << 32 | 1 << 48, 0x200, 8]);
+        put(0x170, &[0x200, 3, 3]);
+        file
+    }
+
+    #[test]
+    fn symbols_are_found_and_relocated() {
+        let object = CodeObject::load(&small_file(), &HashMap::new()).unwrap();
+        let [symbol] = &object.symbols[..] else { panic!() };
+        assert_eq!((&*symbol.name, symbol.address), ("x", object.image.address() + 0x200));
+        assert_eq!(number(&object.image, 0x200, 8), Some(symbol.address + 3));
+    }
+
+    #[test]
+    fn damaged_files_are_refused_without_a_panic() {
+        let (file, mut random) = (small_file(), Rng::with_seed(1));
+        assert!((0..file.len()).all(|length| CodeObject::load(&file[..length], &HashMap::new()).is_none()));
+        let mut damage = || {
+            let mut file = file.clone();
+            file[random.usize(..0x190)] = random.u8(..);
+            CodeObject::load(&file, &HashMap::new())
+        };
+        assert!((0..5000).filter(|_| damage().is_none()).count() > 500);
+    }
 }

@@ -31,9 +31,9 @@ const FLOAT: &[&str] = &[
 /// when it narrows it to a half.
 #[rustfmt::skip]
 const SCALAR_FLOAT: &[&str] = &[
-    "__builtin_elementwise_minnum({}, {}) + 0", "__builtin_elementwise_maxnum({}, {}) + 0",
-    "__builtin_elementwise_minnum(__builtin_elementwise_maxnum({}, {}), {}) + 0",
-    "__builtin_elementwise_copysign({}, plain({}))", "{f16}", "{f32} + 0", "{f64}", "{u16}", "i16({u16})", "u8({u32} >> 8)",
+    "__builtin_elementwise_minnum({}, {}) + uniform.zero", "__builtin_elementwise_maxnum({}, {}) + uniform.zero",
+    "__builtin_elementwise_minnum(__builtin_elementwise_maxnum({}, {}), {}) + uniform.zero",
+    "__builtin_elementwise_copysign({}, plain({}))", "{f16}", "{f32} + uniform.zero", "{f64}", "{u16}", "i16({u16})", "u8({u32} >> 8)",
 ];
 const WIDE_FLOAT: &[&str] = &["{u32}", "i32({u32})", "{u64}", "i64({u64})"];
 const FLOATS: &[&str] = &["0", "1", "-1", "0.5", "2", "-4", "0.15915494309189532", "3.25", "-1e-3", "1000"];
@@ -68,13 +68,13 @@ const TYPES: &[Type] = &[
     ]] },
     Type { name: "f32", spelling: "float", constants: FLOATS, forms: &[FLOAT, SCALAR_FLOAT, WIDE_FLOAT, &[
         "plain(BITS(float, {u32}))", "{f32x2}.y", "__builtin_ldexpf({}, i8({u32}))", "__builtin_fmaf({f16}, {f16x2}.y, {})",
-        "__builtin_fminf(__builtin_fmaxf({} * {}, 0), 1) + 0",
+        "__builtin_fminf(__builtin_fmaxf({} * {}, 0), 1) + uniform.zero",
     ]] },
     Type { name: "f64", spelling: "double", constants: FLOATS, forms: &[FLOAT, SCALAR_FLOAT, WIDE_FLOAT, &[
         "plain(BITS(double, {u64}))", "__builtin_ldexp({}, i16({u32}) / 16)",
     ]] },
     Type { name: "f16x2", spelling: "f16x2", constants: &["f16(1)", "f16(-0.5)", "f16x2{0, 2}", "f16x2{3, 0}"], forms: &[FLOAT, &[
-        "f16x2{{f16}, {f16}}", "{}.yx * {}.xx", "__builtin_convertvector({f32x2} + 0, f16x2)",
+        "f16x2{{f16}, {f16}}", "{}.yx * {}.xx", "__builtin_convertvector({f32x2} + uniform.zero, f16x2)",
     ]] },
     Type { name: "f32x2", spelling: "f32x2", constants: &["1.0f", "-3.5f", "f32x2{0, 2}", "f32x2{1, 0}"], forms: &[FLOAT, &[
         "f32x2{{f32}, {f32}}", "{}.yx * {}.xx", "{}.yy + {}", "__builtin_convertvector({f16x2}, f32x2)",

@@ -218,3 +218,54 @@ pub fn two_over_pi(angle: f64, segment: u32) -> f64 {
     let digits = (word(0) << 64 | word(1)) << (first % 64) >> (128 - 53);
     scale(digits as f64, if exponent >= 1968 { 128 } else { 0 } - 53 - first as i32)
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+
+    /// Runs the steps that clang emits for a division.
+    macro_rules! divides_exactly {
+        ($test:ident, $float:ident, $bits:ident, $refinements:literal) => {
+            #[test]
+            fn $test() {
+                let mut random = Rng::with_seed(1);
+                for round in 0..300_000 {
+                    let [numerator, any] = [(); 2].map(|()| $float::from_bits(random.$bits(..)));
+                    // Every third quotient is subnormal, and close to a tie.
+                    let tie = (random.u32(..1 << (round % 23)) * 2 + 1) as $float;
+                    let denominator = if round % 3 == 0 { numerator / tie * 2.0 / $float::from_bits(1) } else { any };
+
+                    let (bottom, _) = denominator.scale_for_division(denominator, numerator);
+                    let (top, is_scaled) = numerator.scale_for_division(denominator, numerator);
+                    let refine = |reciprocal: $float, _| (-bottom).mul_add(reciprocal, 1.0).mul_add(reciprocal, reciprocal);
+                    let reciprocal = (0..$refinements).fold(bottom.recip().flushed(), refine);
+                    let residue = |quotient: $float| (-bottom).mul_add(quotient, top);
+                    let estimate = residue(top * reciprocal).mul_add(reciprocal, top * reciprocal);
+                    let quotient = residue(estimate).finish_division(reciprocal, estimate, is_scaled);
+
+                    let (found, exact) = (quotient.fix_division(denominator, numerator), numerator / denominator);
+                    let agree = found.to_bits() == exact.to_bits() || found.is_nan() && exact.is_nan();
+                    assert!(agree, "{numerator:e} / {denominator:e} gave {found:e}");
+                }
+            }
+        };
+    }
+    divides_exactly!(single_division_is_exact, f32, u32, 1);
+    divides_exactly!(double_division_is_exact, f64, u64, 2);
+
+    #[test]
+    fn minima_order_zeros_and_pass_over_quiet_nans() {
+        let signalling = f32::from_bits(0x7f80_0001);
+        assert!(0f32.lesser(-0.0).is_sign_negative() && (-0f32).greater(0.0).is_sign_positive());
+        assert_eq!([f32::NAN.lesser(2.0), 2f32.greater(f32::NAN), 3f32.median(f32::NAN, 2.0)], [2.0; 3]);
+        assert_eq!(2f32.lesser(signalling).to_bits(), 0x7fc0_0001);
+    }
+
+    #[test]
+    fn classes_are_in_order() {
+        let halves = [0x7c01, 0xfe00, 0xfc00, 0xbc00, 0x8001, 0x8000, 0, 0x03ff, 0x0400, 0x7c00];
+        assert_eq!(halves.map(|bits| class(bits, 16, 10).ilog2()), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]);
+    }
+}

@@ -11,13 +11,15 @@ mod memory;
 mod narrow;
 mod scalar;
 mod syntax;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 
 pub use memory::PRIVATE_BUFFER;
-use syntax::Instruction;
+use syntax::{Instruction, Place};
 
-use crate::{fault::Outcome, machine::Wave, target::Family};
+use crate::{fault::Outcome, machine::{EXECZ, VCC, VCCZ, Wave}, target::Family};
 
 pub type Action = Box<dyn Fn(&mut Wave) -> Outcome + Send + Sync>;
 
@@ -56,7 +58,17 @@ pub fn decode(text: &str, word: u32, next: u64, family: Family) -> Option<Decode
     let instruction = parse(text)?;
     let decoders =
         [control::decode, lanewise::decode, scalar::decode, memory::decode, cross_lane::decode, matrix::decode];
-    decoders.iter().find_map(|decode| decode(&instruction)).filter(|_| instruction.is_understood())
+    let decoded = decoders.iter().find_map(|decode| decode(&instruction)).filter(|_| instruction.is_understood())?;
+    let reads_zero_test = instruction.operands.iter().any(|operand| matches!(operand.place, Place::Scalar(VCCZ | EXECZ)));
+    Some(match decoded {
+        // These two are read so seldom that they are worked out only then.
+        Decoded::Plain(action) if reads_zero_test => Decoded::fallible(move |wave| {
+            wave.set_scalar(VCCZ, (wave.mask(VCC) == 0).into());
+            wave.set_scalar(EXECZ, (wave.exec() == 0).into());
+            action(wave)
+        }),
+        decoded => decoded,
+    })
 }
 
 /// Indexes table entries by each of their space-separated names.

@@ -109,3 +109,40 @@ impl Float8 {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_half_converts_exactly_and_ties_go_to_even() {
+        assert_eq!([0x0001, 0x3c00, 0xc100, 0x7bff].map(from_half), [power_of_two(-24), 1.0, -2.5, 65504.0]);
+        for bits in (0..0x7c00).chain(0x8000..0xfc00) {
+            let value = from_half(bits);
+            let next = if bits & 0x7fff == 0x7bff { 65536f64.copysign(value) } else { from_half(bits + 1) };
+            let middle = value.midpoint(next);
+            let (below, above) = (f64::from_bits(middle.to_bits() - 1), f64::from_bits(middle.to_bits() + 1));
+            assert_eq!([value, below, middle, above].map(to_half), [bits, bits, bits + bits % 2, bits + 1]);
+            assert_eq!(to_half_toward_zero(above), bits);
+        }
+    }
+
+    #[test]
+    fn what_no_half_can_hold() {
+        assert_eq!([65536.0, 1e300, f64::INFINITY, -1e9, -1e-300].map(to_half), [0x7c00, 0x7c00, 0x7c00, 0xfc00, 0x8000]);
+        assert_eq!([1e9, f64::NEG_INFINITY].map(to_half_toward_zero), [0x7bff, 0xfc00]);
+        assert_eq!(to_half(from_half(0x7c01)), 0x7e01);
+    }
+
+    #[test]
+    fn eight_bit_floats_have_one_zero_and_one_nan() {
+        assert_eq!([FP8.decode(0x7f), BF8.decode(0x7f), FP8.decode(0x01)], [240.0, 57344.0, 1.0 / 1024.0]);
+        for format in [FP8, BF8] {
+            assert!((0..=255).all(|bits| format.encode(format.decode(bits)) == bits));
+            assert_eq!([-0.0, -1e-20, 1e9, f32::INFINITY].map(|value| format.encode(value)), [0, 0, 0x80, 0x80]);
+        }
+        // A quarter of the way from 1 to the next value.
+        let rounded = [0, 0xbfff_ffff, 0xc000_0000].map(|noise| FP8.decode(FP8.encode_stochastic(1.031_25, noise)));
+        assert_eq!(rounded, [1.0, 1.0, 1.125]);
+    }
+}

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use crate::{
-    machine::{ACCUMULATORS, DISCARD, EXEC, M0, PRIVATE_APERTURE, SCC, SHARED_APERTURE, VCC},
+    machine::{ACCUMULATORS, DISCARD, EXEC, EXECZ, M0, PRIVATE_APERTURE, SCC, SHARED_APERTURE, VCC, VCCZ},
     target::Family,
 };
 
@@ -106,7 +106,9 @@ fn register(text: &str) -> Option<(Place, usize)> {
     }
     match text {
         "m0" => return Some((Place::Scalar(M0), 1)),
-        "src_scc" => return Some((Place::Scalar(SCC), 1)),
+        "src_vccz" => return Some((Place::Scalar(VCCZ), 1)),
+"src_execz" => return Some((Place::Scalar(EXECZ), 1)),
+"src_scc" => return Some((Place::Scalar(SCC), 1)),
         _ => {}
     }
     let (file, range) = text.split_at(text.find(|letter: char| !letter.is_ascii_lowercase())?);

@@ -2,7 +2,7 @@
 
 use std::{array, sync::Arc};
 
-use super::{EXEC, MAX_LANES, Row, State, Wave};
+use super::{EXEC, MAX_LANES, Row, State, Strictness, Wave};
 use crate::{
     code_object::{CodeObject, number},
     comgr,
@@ -128,7 +128,11 @@ impl Launch {
     pub fn prepare(&self, wave: &mut Wave) {
         wave.is_wide = self.kernel.lanes() == 64;
         wave.arguments = self.arguments;
-        wave.is_strict = SETTINGS.checks && self.kernel.object.is_compiled;
+        wave.strictness = match (SETTINGS.checks, self.kernel.object.is_hip) {
+            (true, true) => Strictness::Full,
+            (true, false) => Strictness::GlobalWrites,
+            (false, _) => Strictness::Hardware,
+        };
         wave.private_bytes = self.private_bytes.max(self.kernel.private_bytes).into();
         // An odd number of cache lines, so that the lanes do not evict each other.
         wave.private_stride = if wave.private_bytes == 0 { 0 } else { (wave.private_bytes.div_ceil(64) | 1) * 64 };

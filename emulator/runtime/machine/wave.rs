@@ -16,6 +16,8 @@ pub const PRIVATE_APERTURE: u64 = 0x2000_0000 << 32;
 pub const VCC: u8 = 106;
 pub const M0: u8 = 124;
 pub const EXEC: u8 = 126;
+pub const VCCZ: u8 = 251;
+pub const EXECZ: u8 = 252;
 pub const SCC: u8 = 253;
 /// Takes what is written to `null`.
 pub const DISCARD: u8 = 128;
@@ -33,6 +35,15 @@ pub enum State {
     Sleeping,
     AtBarrier,
     Ended,
+}
+
+/// Which accesses are reported that hardware would let pass.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strictness {
+    Hardware,
+    /// For the assembly and OpenCL kernels of ROCm's libraries, which read past their data on purpose.
+    GlobalWrites,
+    Full,
 }
 
 /// The hardware barrier that cooperative launches use across workgroups.
@@ -62,8 +73,7 @@ pub struct Wave {
     pub private: Pages<u8>,
     pub private_bytes: u64,
     pub private_stride: u64,
-    /// Whether to report accesses that hardware would let pass.
-    pub is_strict: bool,
+    pub strictness: Strictness,
     /// The regions used last, which hold while `regions::generation()` is `generation`.
     pub recent_regions: [Region; 8],
     pub generation: u64,
@@ -93,7 +103,7 @@ impl Wave {
             private: Pages::bytes(0),
             private_bytes: 0,
             private_stride: 0,
-            is_strict: true,
+            strictness: Strictness::Full,
             recent_regions: Default::default(),
             generation: 0,
             has_polled: false,

@@ -13,7 +13,7 @@ use crate::{
         float::Float,
         lanewise::{Bfloats, Format, Halves},
     },
-    machine::{Wave, lanes_in},
+    machine::{M0, Row, SHARED_APERTURE, Wave, lanes_in}, target::Family,
 };
 
 /// The new value, from the old one and up to two operands. 32-bit values come sign-extended, which keeps both their
@@ -127,4 +127,22 @@ impl Atomic {
             Ok(())
         })
     }
+}
+
+/// `ds_append` and `ds_consume`: change a counter in shared memory by the number of active lanes, all of which get its
+/// old value in `row`.
+pub fn count_lanes(row: usize, offset: u32, adds: bool, family: Family) -> Decoded {
+    let atomic = Atomic { update: |old, data, _| old.wrapping_add(data), is_wide: false };
+    Decoded::fallible(move |wave| {
+        // RDNA keeps the base in the upper half of M0, and uses it only for memory that workgroups share.
+        let base = if family == Family::Rdna3 { 0 } else { wave.scalar(M0) & 0xffff };
+        let (active, count) = (wave.exec(), u64::from(wave.exec().count_ones()));
+        let old = match atomic.access().locate(wave, SHARED_APERTURE + u64::from(base + offset))? {
+            // SAFETY: the address was checked for this width.
+            Some(host) => unsafe { atomic.apply(host, [if adds { count } else { count.wrapping_neg() }, 0]) }?,
+            None => 0,
+        };
+        wave.vectors[row].merge(&Row::from_fn(|_| old as u32), active);
+        Ok(())
+    })
 }

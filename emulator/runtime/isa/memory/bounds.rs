@@ -3,7 +3,7 @@
 use super::address::Address;
 use crate::{
     fault::{Fault, Outcome},
-    machine::{PRIVATE_APERTURE, Row, SHARED_APERTURE, Wave, first_lane, lanes_where},
+    machine::{PRIVATE_APERTURE, Row, SHARED_APERTURE, Strictness, Wave, first_lane, lanes_where},
     regions::{self, Region, Writers},
 };
 
@@ -57,11 +57,19 @@ fn aperture(address: u64) -> u64 {
     address & !0xffff_ffff
 }
 
+fn is_local(address: u64) -> bool {
+    matches!(aperture(address), SHARED_APERTURE | PRIVATE_APERTURE)
+}
+
 impl Access {
     /// The window in which the access fits at `address`.
     #[inline(always)]
     fn window(self, wave: &mut Wave, address: u64) -> Option<Window> {
-        let is_strict = wave.is_strict;
+        let is_strict = match wave.strictness {
+            Strictness::Hardware => false,
+            Strictness::GlobalWrites => self.intent != Intent::Read && !is_local(address),
+            Strictness::Full => true,
+        };
         let fit = |region: &Region, start: u64, lane_stride: u64| {
             // Compilers widen loads of a few bytes to the word that holds them.
             let padding =
@@ -136,8 +144,7 @@ impl Access {
 
     /// For an address that lies in no window.
     fn allow_dropping(self, wave: &Wave, address: u64) -> Outcome {
-        let is_local = matches!(aperture(address), SHARED_APERTURE | PRIVATE_APERTURE);
-        if is_local && !wave.is_strict { Ok(()) } else { Err(self.fault(wave, address)) }
+        if is_local(address) && wave.strictness != Strictness::Full { Ok(()) } else { Err(self.fault(wave, address)) }
     }
 
     #[cold]

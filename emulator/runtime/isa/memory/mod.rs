@@ -90,6 +90,9 @@ fn take(operands: &mut Vec<Operand>, position: usize) -> Option<usize> {
 fn shared(instruction: &Instruction, name: &str) -> Option<Decoded> {
     let row = |index| instruction.operand(index)?.vector();
     let offset = |name| instruction.number(name).unwrap_or(0) as u32;
+    if let "append" | "consume" = name {
+        return Some(atomic::count_lanes(row(0)?, offset("offset"), name == "append", instruction.family));
+    }
     let (verb, rest) = name.split_once('_')?;
     let is_load = verb.starts_with("read") || verb == "load";
     if !is_load && !verb.starts_with("write") && verb != "store" {
