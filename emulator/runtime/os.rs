@@ -31,6 +31,7 @@ unsafe extern "C" {
     fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
     fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
     fn fflush(stream: *mut c_void) -> c_int;
+    pub safe fn atexit(function: extern "C" fn()) -> c_int;
     safe fn _exit(status: c_int) -> !;
 }
 

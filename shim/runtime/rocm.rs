@@ -85,13 +85,17 @@ impl Symbol {
         Self { library, name, address: AtomicPtr::new(null_mut()) }
     }
 
-    #[inline(never)]
+    #[inline]
     pub fn address(&self) -> Result<*mut c_void> {
-        let mut address = self.address.load(Ordering::Acquire);
-        if address.is_null() {
-            address = unsafe { dlsym(self.library.handle()?, self.name.as_ptr()) };
-            self.address.store(address, Ordering::Release);
-        }
+        let address = self.address.load(Ordering::Acquire);
+        if address.is_null() { self.look_up() } else { Ok(address) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn look_up(&self) -> Result<*mut c_void> {
+        let address = unsafe { dlsym(self.library.handle()?, self.name.as_ptr()) };
+        self.address.store(address, Ordering::Release);
         if address.is_null() {
             let (library, name) = (self.library.sonames[0], self.name.to_string_lossy());
             return Err(Error::unsupported(format!("{library} has no `{name}`\nhelp: a newer ROCm has it")));
@@ -118,16 +122,19 @@ pub trait Check {
 }
 
 impl Check for hipError_t {
-    #[inline(never)]
+    #[inline]
     fn check(self) -> Result {
-        if self == hipSuccess {
-            return Ok(());
-        }
-        // Left in HIP, the error would fail the next library that checks a launch of its own.
-        static CLEAR: Symbol = Symbol::new(&HIP, c"hipGetLastError");
-        unsafe { transmute::<*mut c_void, unsafe extern "C" fn() -> Self>(CLEAR.address()?)() };
-        Err(self.into())
+        if self == hipSuccess { Ok(()) } else { take_error(self) }
     }
+}
+
+/// Left in HIP, the error would fail the next library that checks a launch of its own.
+#[cold]
+#[inline(never)]
+fn take_error(status: hipError_t) -> Result {
+    static CLEAR: Symbol = Symbol::new(&HIP, c"hipGetLastError");
+    unsafe { transmute::<*mut c_void, unsafe extern "C" fn() -> hipError_t>(CLEAR.address()?)() };
+    Err(status.into())
 }
 
 macro_rules! statuses {

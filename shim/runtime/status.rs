@@ -22,8 +22,13 @@ pub trait Status: Enumeration {
     /// The counterpart of a status of the ROCm library that does this library's work.
     fn from_partner(error: &Error) -> Option<Self>;
 
-    /// Sees every status that is returned.
-    fn returned(self) {}
+    /// The status for a call that has succeeded.
+    fn succeeded() -> Self {
+        Self::from_number(0)
+    }
+
+    /// Sees every other status that is returned.
+    fn failed(self) {}
 }
 
 /// Implements [`Status`], and `From` for [`Error`].
@@ -52,33 +57,43 @@ pub(crate) use library_status;
 /// Runs the body of the exported function `name`. It is `dyn`, so that this is compiled once for each library.
 #[inline(never)]
 pub fn call<S: Status>(name: &str, body: &mut dyn FnMut() -> Result) -> S {
-    let status = match guard(name, body) {
-        Ok(()) => S::from_number(0),
-        Err(error) => status_of(&error),
-    };
-    status.returned();
+    call_inline(name, body)
+}
+
+/// The same, compiled into its caller, for launches: they are so quick that each further call shows.
+#[inline(always)]
+pub fn call_inline<S: Status>(name: &str, body: impl FnOnce() -> Result) -> S {
+    match panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Internal)) {
+        Ok(()) => S::succeeded(),
+        Err(error) => fail(name, error),
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn fail<S: Status>(name: &str, error: Error) -> S {
+    explain(name, &error);
+    let status: S = status_of(&error);
+    status.failed();
     status
 }
 
 /// Runs the body of a function that has no status to return. If it fails, the result is zero.
-pub unsafe fn call_for_value<T>(name: &str, mut body: impl FnMut() -> Result<T>) -> T {
-    let mut value = zeroed();
-    let _ = guard(name, &mut || body().map(|result| value = result));
-    value
+pub unsafe fn call_for_value<T>(name: &str, body: impl FnOnce() -> Result<T>) -> T {
+    panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Internal)).unwrap_or_else(|error| {
+        explain(name, &error);
+        zeroed()
+    })
 }
 
 #[inline(never)]
 pub fn refuse<S: Status>(name: &str, reason: &str) -> S {
-    call(name, &mut || Err(Error::unsupported(reason)))
+    fail(name, Error::unsupported(reason))
 }
 
-fn guard(name: &str, body: &mut dyn FnMut() -> Result) -> Result {
-    match panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Internal)) {
-        Err(Error::Explained(error, text)) => {
-            log_once(format!("cargo-hipify: {name}: {text}\n"));
-            Err(*error)
-        }
-        result => result,
+fn explain(name: &str, error: &Error) {
+    if let Error::Explained(_, text) = error {
+        log_once(format!("cargo-hipify: {name}: {text}\n"));
     }
 }
 

@@ -45,8 +45,8 @@ pub fn compile(folder: &Path, rocm_major: u32) -> io::Result<()> {
     run(rustc()
         .current_dir(&work)
         .env("GENERATED", work.path().join("generated"))
-        // Nearly every function only passes its arguments on, which more optimisation does not speed up.
-        .args(["lib.rs", "--crate-name=shim", "--crate-type=staticlib", "-Copt-level=1"])
+        // In one piece it takes less time than in many that are then optimised together.
+        .args(["lib.rs", "--crate-name=shim", "--crate-type=staticlib", "-Copt-level=2", "-Ccodegen-units=1"])
         .args(version)
         .arg("-o")
         .arg(std::path::absolute(folder.join(COMPILED))?))

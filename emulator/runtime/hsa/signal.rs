@@ -4,7 +4,7 @@ use std::{
     mem,
     sync::{
         Condvar, LazyLock, Mutex, Once,
-        atomic::{AtomicI64, AtomicU32, AtomicU64, Ordering::SeqCst},
+        atomic::{AtomicBool, AtomicI64, AtomicU32, AtomicU64, Ordering::SeqCst},
     },
     time::{Duration, Instant},
 };
@@ -249,6 +249,7 @@ struct Handler {
 }
 
 static HANDLERS: Mutex<Vec<Handler>> = Mutex::new(Vec::new());
+static HANDLERS_RUNNING: AtomicBool = AtomicBool::new(false);
 static HANDLERS_CHANGED: Event = Event { waiters: Mutex::new(0), condition: Condvar::new() };
 
 #[unsafe(no_mangle)]
@@ -260,19 +261,37 @@ extern "C" fn hsa_amd_signal_async_handler(
     data: UserData,
 ) -> Status {
     static THREAD: Once = Once::new();
-    THREAD.call_once(|| os::spawn("gpu-handlers", run_handlers));
+    THREAD.call_once(|| {
+        os::spawn("gpu-handlers", run_handlers);
+        os::atexit(finish_handlers);
+    });
     signal.handlers.fetch_add(1, SeqCst);
     HANDLERS.lock().unwrap().push(Handler { signal, condition, reference, function, data });
     HANDLERS_CHANGED.raise();
     Status::SUCCESS
 }
 
+fn is_due(handler: &mut Handler) -> bool {
+    handler.condition.holds(handler.signal.load(), handler.reference)
+}
+
+/// HIP frees at exit what its handlers use, so those of finished work must have run by then.
+extern "C" fn finish_handlers() {
+    let are_finished = || {
+        let mut handlers = HANDLERS.lock().unwrap();
+        !HANDLERS_RUNNING.load(SeqCst) && !handlers.iter_mut().any(is_due)
+    };
+    // The limit is for a handler that itself ends the program.
+    HANDLERS_CHANGED.wait(Duration::from_secs(1), are_finished);
+}
+
 fn run_handlers() {
-    let is_due = |handler: &mut Handler| handler.condition.holds(handler.signal.load(), handler.reference);
     let mut due = Vec::new();
     loop {
         HANDLERS_CHANGED.wait(Duration::MAX, || {
-            due.extend(HANDLERS.lock().unwrap().extract_if(.., is_due));
+            let mut handlers = HANDLERS.lock().unwrap();
+            due.extend(handlers.extract_if(.., is_due));
+            HANDLERS_RUNNING.store(!due.is_empty(), SeqCst);
             !due.is_empty()
         });
         for handler in due.drain(..) {

@@ -65,10 +65,8 @@ library_status! {
         if let Error::Miopen(status) = error { Self::from_rocm(*status).ok() } else { None }
     }
 
-    fn returned(self) {
-        if self != CUDNN_STATUS_SUCCESS {
-            LAST_FAILURE.set(Some(self));
-        }
+    fn failed(self) {
+        LAST_FAILURE.set(Some(self));
     }
 }
 

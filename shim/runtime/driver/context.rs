@@ -175,3 +175,8 @@ pub unsafe fn cuStreamGetCtx(stream: CUstream, handle: *mut CUcontext) -> Result
     let device = device::numbered(fetch(|ordinal| hipStreamGetDevice(stream, ordinal))?)?;
     put(handle, context::of_device(device)?.handle())
 }
+
+pub unsafe fn cuStreamGetCtx_v2(stream: CUstream, handle: *mut CUcontext, green: *mut CUgreenCtx) -> Result {
+    put_optional(green, null_mut());
+    cuStreamGetCtx(stream, handle)
+}

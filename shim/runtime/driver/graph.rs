@@ -209,6 +209,25 @@ pub unsafe fn cuGraphExecUpdate_v2(
     })
 }
 
+/// The flags that HIP takes. Priorities of nodes change no result.
+fn instantiation_flags(flags: u64) -> Result<u64> {
+    let [frees, on_device, priorities] = [
+        CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH,
+        CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH,
+        CUDA_GRAPH_INSTANTIATE_FLAG_USE_NODE_PRIORITY,
+    ]
+    .map(|flag| flag.0 as u64);
+    match (flags & on_device, flags & frees) {
+        (0, _) => Ok(flags & !priorities),
+        (_, 0) => Err(Error::unsupported("a kernel cannot launch a graph")),
+        _ => Err(Error::InvalidValue),
+    }
+}
+
+pub unsafe fn cuGraphInstantiateWithFlags(instance: *mut CUgraphExec, graph: CUgraph, flags: u64) -> Result {
+    hipGraphInstantiateWithFlags(instance, graph, instantiation_flags(flags)?)
+}
+
 /// The parameters go both ways, and say why also if the call fails.
 pub unsafe fn cuGraphInstantiateWithParams<Parameters: Paired<Rocm = hipGraphInstantiateParams>>(
     instance: *mut CUgraphExec,
@@ -216,6 +235,12 @@ pub unsafe fn cuGraphInstantiateWithParams<Parameters: Paired<Rocm = hipGraphIns
     parameters: *mut Parameters,
 ) -> Result {
     let mut theirs = get(parameters)?.to_rocm()?;
+    let flags = theirs.flags;
+    theirs.flags = instantiation_flags(flags)?;
     let result = hipGraphInstantiateWithParams(instance, graph, &mut theirs);
-    put(parameters, Parameters::from_rocm(theirs)?).and(result)
+    put(parameters, Parameters::from_rocm(hipGraphInstantiateParams { flags, ..theirs })?).and(result)
+}
+
+pub unsafe fn cuGraphMemFreeNodeGetParams(node: CUgraphNode, address: *mut CUdeviceptr) -> Result {
+    hipGraphMemFreeNodeGetParams(node, address.cast())
 }

@@ -18,6 +18,7 @@ pub(super) fn shape([x, y, z]: [u32; 3], [width, height, depth]: [u32; 3], share
     Launch::new(dim3 { x, y, z }, dim3 { x: width, y: height, z: depth }, shared as usize, stream)
 }
 
+#[inline(always)]
 pub unsafe fn cuLaunchKernel(
     function: CUfunction,
     x: u32,
@@ -87,6 +88,12 @@ pub unsafe fn cuFuncSetAttribute(function: CUfunction, attribute: CUfunction_att
 
 pub unsafe fn cuFuncGetName<Handle>(name: *mut *const c_char, function: *const Handle) -> Result {
     put(name, kernel::name(function.cast())?)
+}
+
+/// Looking a function up loads it.
+pub unsafe fn cuFuncIsLoaded(state: *mut CUfunctionLoadingState, function: CUfunction) -> Result {
+    Function::new(function.cast())?;
+    put(state, CU_FUNCTION_LOADING_STATE_LOADED)
 }
 
 pub unsafe fn cuFuncGetModule(module: *mut CUmodule, function: CUfunction) -> Result {

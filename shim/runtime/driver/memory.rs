@@ -161,3 +161,47 @@ pub unsafe fn cuStreamWaitValue32_v2(stream: CUstream, address: CUdeviceptr, val
 pub unsafe fn cuStreamWaitValue64_v2(stream: CUstream, address: CUdeviceptr, value: u64, flags: u32) -> Result {
     hipStreamWaitValue64(stream, address as *mut c_void, value, flags, u64::MAX)
 }
+
+/// The copies go in order, which is one of the orders that a batch allows. Its attributes only allow more.
+pub unsafe fn cuMemcpyBatchAsync<To, From, Attributes>(
+    destinations: *const To,
+    sources: *const From,
+    sizes: *const usize,
+    count: usize,
+    _: *const Attributes,
+    _: *const usize,
+    _: usize,
+    failed: *mut usize,
+    stream: CUstream,
+) -> Result {
+    let copies = array(destinations.cast(), count)?.iter().zip(array(sources.cast(), count)?).zip(array(sizes, count)?);
+    copies.enumerate().try_for_each(|(position, ((&to, &from), &size))| {
+        hipMemcpyAsync(to, from, size, hipMemcpyDefault, stream).inspect_err(|_| put_optional(failed, position))
+    })
+}
+
+pub unsafe fn cuMemcpyBatchAsync_v2<To, From, Attributes>(
+    destinations: *const To,
+    sources: *const From,
+    sizes: *const usize,
+    count: usize,
+    attributes: *const Attributes,
+    starts: *const usize,
+    attribute_count: usize,
+    stream: CUstream,
+) -> Result {
+    cuMemcpyBatchAsync(destinations, sources, sizes, count, attributes, starts, attribute_count, null_mut(), stream)
+}
+
+/// A copy between contexts is described like any other, with the contexts in its reserved fields.
+unsafe fn without_contexts(copy: *const CUDA_MEMCPY3D_PEER) -> Result<HIP_MEMCPY3D> {
+    get(copy.cast::<CUDA_MEMCPY3D>())?.to_rocm()
+}
+
+pub unsafe fn cuMemcpy3DPeer(copy: *const CUDA_MEMCPY3D_PEER) -> Result {
+    hipDrvMemcpy3D(&without_contexts(copy)?)
+}
+
+pub unsafe fn cuMemcpy3DPeerAsync(copy: *const CUDA_MEMCPY3D_PEER, stream: CUstream) -> Result {
+    hipDrvMemcpy3DAsync(&without_contexts(copy)?, stream)
+}

@@ -14,7 +14,10 @@ pub use launch::*;
 pub use memory::*;
 pub use module::*;
 
-pub use crate::gpu::stream::add_callback as cuStreamAddCallback;
+pub use crate::gpu::{
+    stream::add_callback as cuStreamAddCallback,
+    texture::{cuArray3DCreate_v2, cuArrayCreate_v2, cuSurfObjectCreate, cuTexObjectCreate},
+};
 use crate::{gpu::device, prelude::*, settings, status::library_status};
 
 library_status! {

@@ -31,9 +31,10 @@ struct Hints {
     limits: Vec<(CUlimit, usize)>,
 }
 
+static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
+
 /// Every GPU. With none, it fails with "no device".
 pub fn all() -> Result<&'static [Device]> {
-    static DEVICES: OnceLock<Vec<Device>> = OnceLock::new();
     if let Some(devices) = DEVICES.get() {
         return Ok(devices);
     }
@@ -48,9 +49,10 @@ pub fn numbered(ordinal: i32) -> Result<&'static Device> {
 }
 
 /// The GPU that this thread's calls go to.
+#[inline(always)]
 pub fn current() -> Result<&'static Device> {
-    match all()? {
-        [only] => Ok(only),
+    match DEVICES.get().map(Vec::as_slice) {
+        Some([only]) => Ok(only),
         _ => numbered(unsafe { fetch(|ordinal| hipGetDevice(ordinal)) }?),
     }
 }
@@ -72,6 +74,9 @@ impl Device {
             // HIP reports the number of the largest blocks, where CUDA means the smallest.
             maxBlocksPerMultiProcessor: real.maxThreadsPerMultiProcessor / real.warpSize.max(WARP_SIZE),
             unifiedAddressing: 1,
+            // Where the kernel's driver cannot migrate pages, HIP gives pinned memory, which both sides may use at once.
+            managedMemory: 1,
+            concurrentManagedAccess: 1,
             cooperativeMultiDeviceLaunch: 0,
             ..real
         };
@@ -123,7 +128,7 @@ impl Device {
         let within = |first: CUdevice_attribute, values: &[i32]| {
             values.get(usize::try_from(attribute.0.checked_sub(first.0)?).ok()?).copied()
         };
-        let runs: [(CUdevice_attribute, &[i32]); 24] = [
+        let runs: [(CUdevice_attribute, &[i32]); 26] = [
             (CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, &[it.major, it.minor]),
             (CU_DEVICE_ATTRIBUTE_WARP_SIZE, &[it.warpSize]),
             (CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X, &it.maxThreadsDim),
@@ -132,6 +137,8 @@ impl Device {
             (CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &[it.sharedMemPerMultiprocessor as i32]),
             (CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &[it.maxBlocksPerMultiProcessor]),
             (CU_DEVICE_ATTRIBUTE_UNIFIED_ADDRESSING, &[it.unifiedAddressing]),
+            (CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY, &[it.managedMemory]),
+            (CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, &[it.concurrentManagedAccess]),
             (CU_DEVICE_ATTRIBUTE_COOPERATIVE_MULTI_DEVICE_LAUNCH, &[it.cooperativeMultiDeviceLaunch]),
             (CU_DEVICE_ATTRIBUTE_GPU_OVERLAP, &[it.deviceOverlap]),
             (CU_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT, &[it.asyncEngineCount]),

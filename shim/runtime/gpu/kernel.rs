@@ -1,8 +1,12 @@
 //! Kernels by handle. Both APIs accept each other's, and a handle that is none is an error and not a crash.
 
 use std::{
+    cell::Cell,
     collections::BTreeMap,
-    sync::{Arc, PoisonError, RwLock},
+    sync::{
+        Arc, PoisonError, RwLock,
+        atomic::{AtomicU32, Ordering},
+    },
 };
 
 use super::{
@@ -37,14 +41,52 @@ pub enum Entry {
     Function(hipFunction_t),
 }
 
-static KERNELS: RwLock<BTreeMap<usize, Kernel>> = RwLock::new(BTreeMap::new());
+/// What a launch needs to know about a kernel.
+#[derive(Clone, Copy)]
+pub struct Ready {
+    pub entry: Entry,
+    /// The most dynamic shared memory that it can have.
+    pub free_shared_memory: usize,
+}
 
-pub fn remember(handle: *const c_void, kernel: Kernel) {
-    KERNELS.write().unwrap_or_else(PoisonError::into_inner).entry(handle as usize).or_insert(kernel);
+/// A kernel's handle, a GPU's ordinal, and the value of `FORGOTTEN`.
+type Key = (*const c_void, i32, u32);
+
+/// A prime, so that handles that are a fixed distance apart get different slots.
+const RECENT_KERNELS: usize = 127;
+
+static KERNELS: RwLock<BTreeMap<usize, Kernel>> = RwLock::new(BTreeMap::new());
+/// How often kernels were forgotten, whose handles others may then get.
+static FORGOTTEN: AtomicU32 = AtomicU32::new(0);
+
+thread_local! {
+    /// Spares a launch the table and its lock, which would add a fifth to its time.
+    static RECENT: [Cell<Option<(Key, Ready)>>; RECENT_KERNELS] = const { [const { Cell::new(None) }; RECENT_KERNELS] };
+}
+
+pub fn remember(handle: *const c_void, kernel: impl FnOnce() -> Kernel) {
+    KERNELS.write().unwrap_or_else(PoisonError::into_inner).entry(handle as usize).or_insert_with(kernel);
 }
 
 pub fn forget(is_gone: impl Fn(&Kernel) -> bool) {
     KERNELS.write().unwrap_or_else(PoisonError::into_inner).retain(|_, kernel| !is_gone(kernel));
+    FORGOTTEN.fetch_add(1, Ordering::Release);
+}
+
+#[inline(always)]
+pub unsafe fn ready(handle: *const c_void) -> Result<Ready> {
+    let key = (handle, device::current()?.ordinal, FORGOTTEN.load(Ordering::Acquire));
+    let slot = handle as usize % RECENT_KERNELS;
+    match RECENT.with(|recent| recent[slot].get()) {
+        Some((known, ready)) if known == key => Ok(ready),
+        _ => prepare(handle).inspect(|&ready| RECENT.with(|recent| recent[slot].set(Some((key, ready))))),
+    }
+}
+
+#[cold]
+unsafe fn prepare(handle: *const c_void) -> Result<Ready> {
+    let (entry, limit) = (entry(handle)?, device::current()?.properties.sharedMemPerBlock);
+    Ok(Ready { entry, free_shared_memory: limit.saturating_sub(entry.function()?.static_shared_memory()?) })
 }
 
 /// What `look` finds out about the kernel.
@@ -110,7 +152,8 @@ impl Function {
     /// A handle for the driver API.
     pub unsafe fn handle(kernel: *const c_void) -> Result<CUfunction> {
         let Self(function) = Self::new(kernel)?;
-        remember(function.cast(), Kernel::OfModule { module: 0, name: CStr::from_ptr(name(kernel)?).into() });
+        let name = CStr::from_ptr(name(kernel)?);
+        remember(function.cast(), || Kernel::OfModule { module: 0, name: name.into() });
         Ok(function)
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     device::{MAX_BLOCK, MAX_GRID},
-    kernel::{self, Entry},
+    kernel::{self, Entry, Ready},
     stream::ordinary_stream,
 };
 use crate::prelude::*;
@@ -48,10 +48,13 @@ impl Launch {
     }
 
     /// The kernel's entry, if it may be launched like this. A bad grid or block is an invalid configuration.
+    #[inline(always)]
     pub unsafe fn check(&self, kernel: *const c_void) -> Result<Entry> {
-        let entry = kernel::entry(kernel)?;
-        let [grid, block] = [self.grid, self.block].map(|dim3 { x, y, z }| [x, y, z]);
-        let fits = |sizes: [u32; 3], limits: [u32; 3]| (0..3).all(|axis| (1..=limits[axis]).contains(&sizes[axis]));
+        let Ready { entry, free_shared_memory } = kernel::ready(kernel)?;
+        let (grid, block) = ([self.grid.x, self.grid.y, self.grid.z], [self.block.x, self.block.y, self.block.z]);
+        let fits = |[x, y, z]: [u32; 3], most: [u32; 3]| {
+            x > 0 && y > 0 && z > 0 && x <= most[0] && y <= most[1] && z <= most[2]
+        };
         if !fits(grid, MAX_GRID) || !fits(block, MAX_BLOCK) || block[0] * block[1] * block[2] > MAX_BLOCK[0] {
             return Err(hipErrorInvalidConfiguration.into());
         }
@@ -60,12 +63,13 @@ impl Launch {
                 "AMD's GPUs start fewer than 2^32 threads along x\nhelp: use the grid's y too",
             ));
         }
-        if self.shared > 0 {
+        if self.shared > free_shared_memory {
             entry.function()?.check_shared_memory(self.shared)?;
         }
         Ok(entry)
     }
 
+    #[inline(always)]
     pub unsafe fn run(&self, kernel: *const c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
         let entry = self.check(kernel)?;
         let Self { grid, block, shared, stream, cooperative } = *self;
@@ -123,6 +127,7 @@ impl Launch {
 pub struct Extra(Option<[usize; 5]>);
 
 impl Extra {
+    #[inline]
     pub unsafe fn read(list: *mut *mut c_void) -> Result<Self> {
         let (mut item, mut buffer, mut size) = (list.cast::<usize>(), None, None);
         // A list that was read back from a graph's node has HIP's end.

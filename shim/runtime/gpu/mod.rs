@@ -10,3 +10,4 @@ pub mod own_kernels;
 pub mod per_device;
 pub mod scratch;
 pub mod stream;
+pub mod texture;

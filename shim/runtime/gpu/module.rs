@@ -52,7 +52,7 @@ fn check(module: CUmodule) -> Result {
 pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
     check(module)?;
     let function = fetch(|function| hipModuleGetFunction(function, module, name.as_ptr()))?;
-    kernel::remember(function.cast(), Kernel::OfModule { module: module as usize, name: name.into() });
+    kernel::remember(function.cast(), || Kernel::OfModule { module: module as usize, name: name.into() });
     Ok(function)
 }
 
@@ -113,7 +113,7 @@ impl Library {
             kernels.len() - 1
         });
         let handle = kernels[position].as_ptr();
-        kernel::remember(handle.cast(), Kernel::OfLibrary { library: self.clone(), name: name.into() });
+        kernel::remember(handle.cast(), || Kernel::OfLibrary { library: self.clone(), name: name.into() });
         Ok(handle as CUkernel)
     }
 }

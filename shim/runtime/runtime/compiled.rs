@@ -14,7 +14,7 @@ use crate::{
     },
     prelude::*,
     rocm::{HIP, Symbol},
-    status::{call, call_for_value},
+    status::{call, call_for_value, call_inline},
 };
 
 /// What clang puts around an offload bundle.
@@ -82,7 +82,7 @@ pub unsafe extern "C" fn __hipify___hipRegisterFunction(
         undeclared!(c"__hipRegisterFunction"(it.registered, handle, stub, name, limit, unused, unused, unused, unused, unused) -> ())?;
         let kernel =
             Kernel::Compiled { binary: binary as usize, targets: it.targets.clone(), name: text(name)?.into() };
-        kernel::remember(handle, kernel);
+        kernel::remember(handle, || kernel);
         Ok(())
     });
 }
@@ -161,7 +161,7 @@ pub unsafe extern "C" fn __hipify_hipLaunchKernel(
     shared: usize,
     stream: cudaStream_t,
 ) -> hipError_t {
-    call("a kernel launch", &mut || cudaLaunchKernel(kernel, grid, block, arguments, shared, stream))
+    call_inline("a kernel launch", || cudaLaunchKernel(kernel, grid, block, arguments, shared, stream))
 }
 
 #[unsafe(no_mangle)]

@@ -32,11 +32,14 @@ library_status! {
         }
     }
 
-    fn returned(self) {
-        match self {
-            cudaSuccess => context::imply(),
-            cudaErrorNotReady => {}
-            _ => LAST.set(if IS_TAKEN.take() { cudaSuccess } else { self }),
+    fn succeeded() -> Self {
+        context::imply();
+        cudaSuccess
+    }
+
+    fn failed(self) {
+        if self != cudaErrorNotReady {
+            LAST.set(if IS_TAKEN.take() { cudaSuccess } else { self });
         }
     }
 }
@@ -57,8 +60,13 @@ impl Status for hipError_t {
         if let Error::Hip(status) = error { Some(*status) } else { None }
     }
 
-    fn returned(self) {
-        status_of::<cudaError_t>(&self.into()).returned();
+    fn succeeded() -> Self {
+        context::imply();
+        hipSuccess
+    }
+
+    fn failed(self) {
+        status_of::<cudaError_t>(&self.into()).failed();
     }
 }
 

@@ -8,6 +8,7 @@ pub use crate::driver::{
 };
 use crate::{
     gpu::{
+        device,
         kernel::{self, Function},
         launch::{Extra, Launch},
         stream::per_thread_stream,
@@ -18,6 +19,7 @@ use crate::{
 type Kernel = *const c_void;
 type Arguments = *mut *mut c_void;
 
+#[inline(always)]
 pub unsafe fn cudaLaunchKernel(
     kernel: Kernel,
     grid: dim3,
@@ -81,6 +83,15 @@ pub unsafe fn cudaFuncGetAttributes(attributes: *mut cudaFuncAttributes, kernel:
 
 pub unsafe fn cudaFuncSetAttribute(kernel: Kernel, attribute: cudaFuncAttribute, value: i32) -> Result {
     Function::new(kernel)?.set_attribute(CUfunction_attribute_enum(attribute.0), value)
+}
+
+pub unsafe fn cudaKernelSetAttributeForDevice(
+    kernel: cudaKernel_t,
+    attribute: cudaFuncAttribute,
+    value: i32,
+    ordinal: i32,
+) -> Result {
+    device::numbered(ordinal)?.enter(|| cudaFuncSetAttribute(kernel.cast(), attribute, value))
 }
 
 /// Runs `set` with HIP's form of a kernel node.

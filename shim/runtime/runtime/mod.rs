@@ -17,7 +17,9 @@ pub use crate::{
         cuDriverGetVersion as cudaDriverGetVersion, cuDriverGetVersion as cudaRuntimeGetVersion,
         cuGraphAddDependencies_v2 as cudaGraphAddDependencies_v2,
         cuGraphAddDependencies_v2 as cudaGraphAddDependencies_13, cuGraphGetEdges_v2 as cudaGraphGetEdges_v2,
-        cuGraphGetEdges_v2 as cudaGraphGetEdges_13, cuGraphInstantiateWithParams as cudaGraphInstantiateWithParams,
+        cuGraphGetEdges_v2 as cudaGraphGetEdges_13, cuGraphInstantiateWithFlags as cudaGraphInstantiate,
+        cuGraphInstantiateWithFlags as cudaGraphInstantiateWithFlags,
+        cuGraphInstantiateWithParams as cudaGraphInstantiateWithParams,
         cuGraphNodeGetDependencies_v2 as cudaGraphNodeGetDependencies_v2,
         cuGraphNodeGetDependencies_v2 as cudaGraphNodeGetDependencies_13,
         cuGraphNodeGetDependentNodes_v2 as cudaGraphNodeGetDependentNodes_v2,
@@ -25,12 +27,16 @@ pub use crate::{
         cuGraphRemoveDependencies_v2 as cudaGraphRemoveDependencies_v2,
         cuGraphRemoveDependencies_v2 as cudaGraphRemoveDependencies_13, cuLibraryGetKernel as cudaLibraryGetKernel,
         cuLibraryLoadData as cudaLibraryLoadData, cuLibraryLoadFromFile as cudaLibraryLoadFromFile,
-        cuLibraryUnload as cudaLibraryUnload, cuStreamGetCaptureInfo_v3 as cudaStreamGetCaptureInfo,
+        cuLibraryUnload as cudaLibraryUnload, cuMemcpyBatchAsync as cudaMemcpyBatchAsync,
+        cuMemcpyBatchAsync_v2 as cudaMemcpyBatchAsync_13, cuStreamGetCaptureInfo_v3 as cudaStreamGetCaptureInfo,
         cuStreamGetCaptureInfo_v3 as cudaStreamGetCaptureInfo_v3,
         cuStreamUpdateCaptureDependencies_v2 as cudaStreamUpdateCaptureDependencies_v2,
         cuStreamUpdateCaptureDependencies_v2 as cudaStreamUpdateCaptureDependencies_13,
     },
-    gpu::stream::add_callback as cudaStreamAddCallback,
+    gpu::{
+        stream::add_callback as cudaStreamAddCallback,
+        texture::{cudaCreateSurfaceObject, cudaCreateTextureObject, cudaMalloc3DArray, cudaMallocArray},
+    },
 };
 pub use {cudaMemAdvise_v2 as cudaMemAdvise_13, cudaMemPrefetchAsync_v2 as cudaMemPrefetchAsync_13};
 

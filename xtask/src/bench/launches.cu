@@ -8,7 +8,7 @@
 #include <dlfcn.h>
 #include <vector>
 
-const int ROUNDS = 2001, LAUNCHES = 50;
+const int ROUNDS = 8000, LAUNCHES = 50;
 
 __global__ void nothing(int *, int) {}
 
@@ -18,19 +18,20 @@ double now() {
   return time.tv_sec * 1e9 + time.tv_nsec;
 }
 
-// The two take turns. Waiting for the GPU is not counted.
+// The two take turns at random, since HIP does some of its work periodically. Waiting for the GPU is not counted.
 template <class Launch> void compare(Launch launch) {
   std::vector<double> times[2];
-  for (int round = 0; round < 2 * ROUNDS; round++) {
+  for (int round = 0; round < ROUNDS; round++) {
+    int which = rand() % 2;
     double start = now();
     for (int i = 0; i < LAUNCHES; i++)
-      if (launch(round % 2)) exit(1);
-    times[round % 2].push_back((now() - start) / LAUNCHES);
+      if (launch(which)) exit(1);
+    times[which].push_back((now() - start) / LAUNCHES);
     if (cudaDeviceSynchronize()) exit(1);
   }
   for (auto &each : times) {
     std::sort(each.begin(), each.end());
-    printf("%.0f\n", each[ROUNDS / 2]);
+    printf("%.0f\n", each[each.size() / 2]);
   }
 }
 
