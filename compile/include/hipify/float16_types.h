@@ -18,7 +18,6 @@ protected:
 public:
   __HIPIFY_ONE() = default;
   __HIPIFY_BOTH constexpr __HIPIFY_ONE(const __HIPIFY_RAW& raw) : __x(raw.x) {}
-  __HIPIFY_BOTH __HIPIFY_ONE& operator=(const __HIPIFY_RAW& raw) { return __x = raw.x, *this; }
   __HIPIFY_BOTH volatile __HIPIFY_ONE& operator=(const __HIPIFY_RAW& raw) volatile { return __x = raw.x, *this; }
   __HIPIFY_BOTH volatile __HIPIFY_ONE& operator=(const volatile __HIPIFY_RAW& raw) volatile { return __x = raw.x, *this; }
   __HIPIFY_BOTH operator __HIPIFY_RAW() const { return __HIPIFY_RAW{__x}; }
@@ -28,9 +27,7 @@ public:
   explicit __HIPIFY_BOTH __HIPIFY_ONE(__HIPIFY_OTHER other);
 
 #if __HIPIFY_HAS_CONVERSIONS
-#define __HIPIFY_FROM(Source, bits)                                                                \
-  __HIPIFY_BOTH __HIPIFY_ONE(Source value) : __x((unsigned short)(bits)) {}                        \
-  __HIPIFY_BOTH __HIPIFY_ONE& operator=(Source value) { return *this = __HIPIFY_ONE(value); }
+#define __HIPIFY_FROM(Source, bits) __HIPIFY_BOTH __HIPIFY_ONE(Source value) : __x((unsigned short)(bits)) {}
 #define __HIPIFY_FROM_INTEGER(Int) __HIPIFY_FROM(Int, __hipify::integer_to_16_bits<__HIPIFY_FORMAT>(value, __hipify::rn))
 #define __HIPIFY_TO_INTEGER(Int)                                                                   \
   __HIPIFY_BOTH operator Int() const { return __hipify::saturate<Int>(__HIPIFY_FORMAT::to_float(__x)); }
@@ -41,6 +38,9 @@ public:
   __HIPIFY_TO_INTEGER(char)
   __HIPIFY_TO_INTEGER(signed char)
   __HIPIFY_TO_INTEGER(unsigned char)
+  // For a class that converts to a number. A template, so that `= {}` stays unambiguous.
+  template <class Number, class = decltype(&Number::operator float)>
+  __HIPIFY_BOTH __HIPIFY_ONE& operator=(const Number& number) { return *this = __HIPIFY_ONE(number.operator float()); }
   __HIPIFY_BOTH operator float() const { return __HIPIFY_FORMAT::to_float(__x); }
   __HIPIFY_BOTH constexpr operator bool() const { return (__x & 0x7fff) != 0; }
 #undef __HIPIFY_TO_INTEGER
@@ -55,7 +55,6 @@ struct __align__(4) __HIPIFY_TWO {
   __HIPIFY_TWO() = default;
   __HIPIFY_BOTH constexpr __HIPIFY_TWO(const __HIPIFY_ONE& low, const __HIPIFY_ONE& high) : x(low), y(high) {}
   __HIPIFY_BOTH __HIPIFY_TWO(const __HIPIFY_RAW2& raw) : x(__HIPIFY_RAW{raw.x}), y(__HIPIFY_RAW{raw.y}) {}
-  __HIPIFY_BOTH __HIPIFY_TWO& operator=(const __HIPIFY_RAW2& raw) { return *this = __HIPIFY_TWO(raw); }
   __HIPIFY_BOTH operator __HIPIFY_RAW2() const { return __hipify::bit_cast<__HIPIFY_RAW2>(*this); }
 };
 

@@ -2,6 +2,7 @@
 // functions then take CUDA's streams, return CUDA's statuses and need no library but the shim.
 #pragma once
 
+#define HIP_INCLUDE_HIP_AMD_DETAIL_HOST_DEFINES_H
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_H
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_PT_API_H
@@ -105,7 +106,7 @@
 #define hipTextureObject_t cudaTextureObject_t
 
 // The shim's own: writes the device's target, such as "gfx90a".
-extern "C" cudaError_t __hipify_device_target(char* name, size_t size, int device);
+extern "C" cudaError_t __hipify_hipDeviceTarget(char* name, size_t size, int device);
 
 // These libraries size their work by the real GPU, not by what CUDA's queries say of it.
 struct hipDeviceProp_t : cudaDeviceProp {
@@ -116,7 +117,7 @@ struct hipDeviceProp_t : cudaDeviceProp {
 inline cudaError_t hipGetDeviceProperties(hipDeviceProp_t* properties, int device) {
   *properties = {};
   cudaError_t status = cudaGetDeviceProperties(properties, device);
-  if (!status) status = __hipify_device_target(properties->gcnArchName, sizeof properties->gcnArchName, device);
+  if (!status) status = __hipify_hipDeviceTarget(properties->gcnArchName, sizeof properties->gcnArchName, device);
   properties->warpSize = strncmp(properties->gcnArchName, "gfx9", 4) == 0 ? 64 : 32;
   return status;
 }

@@ -18,6 +18,10 @@
 #include <string.h>
 #include <time.h>
 
+#if defined(__CUDACC_EXTENDED_LAMBDA__)
+#include <functional>
+#endif
+
 #include "host_math.h"
 #endif
 

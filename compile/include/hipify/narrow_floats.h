@@ -17,12 +17,10 @@ template <int ExponentBits, int MantissaBits, unsigned Largest> struct narrow_fo
   static constexpr int storage_bits = ExponentBits + MantissaBits < 4 ? 4 : 8;
 
   template <class Float> static __HIPIFY_BOTH unsigned char encode(Float x, bool saturate = true, rounding mode = rn) {
-    if (x != x) return Layout::nan;
+    if (x != x) return (unsigned char)narrow_nan<Layout, Float>();
     const bits_of<Float> magnitude = narrow_magnitude<Layout>(x, mode);
     const unsigned limited = magnitude <= Largest ? unsigned(magnitude) : saturate ? Largest : Largest + 1;
-    // Without an infinity, the overflow is the one NaN that has no sign.
-    const bool negative = __builtin_signbit(x) && (limited <= Largest || limited != Layout::nan);
-    return (unsigned char)(limited | (negative ? Layout::sign : 0));
+    return (unsigned char)(limited | (__builtin_signbit(x) ? Layout::sign : 0));
   }
 
   static __HIPIFY_BOTH float decode(unsigned code) {

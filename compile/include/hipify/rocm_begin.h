@@ -45,6 +45,7 @@ __HIPIFY_EACH_ROCM_MACRO(push_macro)
 #define __shfl_down(...) __wavefront_shfl_down(__VA_ARGS__)
 #define __shfl_up(...) __wavefront_shfl_up(__VA_ARGS__)
 #define __shfl_xor(...) __wavefront_shfl_xor(__VA_ARGS__)
+#define uint2 __hipify::counter_pair
 
 // Its namespace becomes CUB's, so that programs can specialise its templates.
 #define hipcub cub

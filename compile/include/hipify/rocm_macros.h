@@ -24,5 +24,6 @@
   __HIPIFY_PRAGMA(action("__shfl_down")) \
   __HIPIFY_PRAGMA(action("__shfl_up")) \
   __HIPIFY_PRAGMA(action("__shfl_xor")) \
+  __HIPIFY_PRAGMA(action("uint2")) \
   __HIPIFY_PRAGMA(action("deprecated")) \
   __HIPIFY_PRAGMA(action("hipcub"))

@@ -54,9 +54,14 @@ __HIPIFY_BOTH bits_of<Float> narrow_magnitude(Float x, rounding mode) {
   return (Bits(exponent > 0 ? exponent - 1 : 0) << Format::mantissa_bits) + kept + outward;
 }
 
+// From a double, NVIDIA makes the usual quiet NaN in the formats with half's exponent.
+template <class Format, class Float> __HIPIFY_BOTH unsigned narrow_nan() {
+  return unsigned(sizeof(Float) == 8 && Format::bias == 15 ? Format::infinity | 1u << (Format::mantissa_bits - 1) : Format::nan);
+}
+
 // The bits of x in a narrower IEEE format.
 template <class Format, class Float> __HIPIFY_BOTH unsigned narrow(Float x, rounding mode) {
-  if (x != x) return unsigned(Format::nan);
+  if (x != x) return narrow_nan<Format, Float>();
   const bool negative = to_bits(x) >= format_of<Float>::sign;
   bits_of<Float> magnitude = narrow_magnitude<Format>(x, mode);
   if (magnitude >= Format::infinity) {

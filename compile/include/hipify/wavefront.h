@@ -49,6 +49,16 @@ __HIPIFY_ROW(atomicMin)
 #undef __HIPIFY_ROW
 
 namespace __hipify {
+// rocPRIM counts in pairs with HIP's `uint2`, which has arithmetic.
+struct __align__(8) counter_pair {
+  unsigned x, y;
+  counter_pair() = default;
+  __HIPIFY_BOTH constexpr counter_pair(unsigned both) : x(both), y(both) {}
+  __HIPIFY_BOTH constexpr counter_pair(unsigned first, unsigned second) : x(first), y(second) {}
+  __HIPIFY_BOTH counter_pair operator+(counter_pair other) const { return {x + other.x, y + other.y}; }
+  __HIPIFY_BOTH counter_pair operator-(counter_pair other) const { return {x - other.x, y - other.y}; }
+};
+
 template <class Element, unsigned Count> struct vector_of { struct type { Element elements[Count]; }; };
 #define __HIPIFY_VECTOR(name, Element, count) template <> struct vector_of<Element, count> { typedef name##count type; };
 #define __HIPIFY_ROW(name, Element, ...)                                                           \

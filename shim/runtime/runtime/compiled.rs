@@ -188,7 +188,7 @@ pub extern "C" fn __hipify_hipPeekAtLastError() -> hipError_t {
 
 /// For CUB and Thrust, which choose their tuning by the real target. `name` is zeroed and holds `size` bytes.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn __hipify_device_target(name: *mut u8, size: usize, ordinal: i32) -> hipError_t {
+pub unsafe extern "C" fn __hipify_hipDeviceTarget(name: *mut u8, size: usize, ordinal: i32) -> hipError_t {
     call("a query of the GPU's target", &mut || {
         let gfx = &device::numbered(ordinal)?.gfx;
         name.copy_from(gfx.as_ptr(), gfx.len().min(size));

@@ -58,14 +58,19 @@ __HIPIFY_BUILTIN2(copysign) __HIPIFY_BUILTIN2(fmax) __HIPIFY_BUILTIN2(fmin)
 
 __HIPIFY_OCML1(acos) __HIPIFY_OCML1(acosh) __HIPIFY_OCML1(asin) __HIPIFY_OCML1(asinh) __HIPIFY_OCML1(atan)
 __HIPIFY_OCML1(atanh) __HIPIFY_OCML1(cbrt) __HIPIFY_OCML1(cosh) __HIPIFY_OCML1(cospi) __HIPIFY_OCML1(erf)
-__HIPIFY_OCML1(erfc) __HIPIFY_OCML1(erfcinv) __HIPIFY_OCML1(erfcx) __HIPIFY_OCML1(erfinv) __HIPIFY_OCML1(exp2)
+__HIPIFY_OCML1(erfc) __HIPIFY_OCML1(erfcinv) __HIPIFY_OCML1(erfcx) __HIPIFY_OCML1(exp2)
 __HIPIFY_OCML1(expm1) __HIPIFY_OCML1(j0) __HIPIFY_OCML1(j1) __HIPIFY_OCML1(lgamma) __HIPIFY_OCML1(log1p)
 __HIPIFY_OCML1(logb) __HIPIFY_OCML1(rcbrt) __HIPIFY_OCML1(rsqrt) __HIPIFY_OCML1(sinh) __HIPIFY_OCML1(sinpi)
-__HIPIFY_OCML1(tanh) __HIPIFY_OCML1(tgamma) __HIPIFY_OCML1(y0) __HIPIFY_OCML1(y1)
-__HIPIFY_RENAMED(cyl_bessel_i0, i0) __HIPIFY_RENAMED(cyl_bessel_i1, i1)
+__HIPIFY_OCML1(tanh) __HIPIFY_OCML1(y0) __HIPIFY_OCML1(y1)
+__HIPIFY_RENAMED(cyl_bessel_i0, i0)
 __HIPIFY_RENAMED(normcdf, ncdf) __HIPIFY_RENAMED(normcdfinv, ncdfinv)
 __HIPIFY_OCML2(atan2) __HIPIFY_OCML2(fdim) __HIPIFY_OCML2(fmod) __HIPIFY_OCML2(hypot)
-__HIPIFY_OCML2(nextafter) __HIPIFY_OCML2(remainder) __HIPIFY_OCML2(rhypot)
+__HIPIFY_OCML2(nextafter) __HIPIFY_OCML2(remainder)
+
+// In single precision the device library's error is above CUDA's.
+#define __HIPIFY_IN_DOUBLE(name) __HIPIFY_DECLARE1(name) __HIPIFY_UNARY(name, (float)__ocml_##name##_f64, __ocml_##name##_f64)
+__HIPIFY_IN_DOUBLE(erfinv) __HIPIFY_IN_DOUBLE(tgamma)
+__HIPIFY_DECLARE1(i1)
 
 __HIPIFY_HAS_FAST(sin, __ocml_sin_f32) __HIPIFY_HAS_FAST(cos, __ocml_cos_f32) __HIPIFY_HAS_FAST(tan, __ocml_tan_f32)
 __HIPIFY_HAS_FAST(exp, __builtin_expf) __HIPIFY_HAS_FAST(exp10, __builtin_exp10f)
@@ -82,17 +87,32 @@ template <class Float> __HIPIFY_DEVICE int exponent_of(Float x) {
 
 // Scaled by the largest element, so that no square overflows or vanishes.
 template <class Float> __HIPIFY_DEVICE Float length(int count, const Float* elements, bool reciprocal) {
-  Float largest = 0, sum = 0;
+  __HIPIFY_NEVER_FUSE
+  Float largest = 0, sum = 0, error = 0;
   for (int i = 0; i < count; i++) largest = ::fmax(largest, ::fabs(elements[i]));
   if (__builtin_isinf(largest)) return reciprocal ? 0 : largest;
   int exponent;
   __builtin_frexp(largest, &exponent);
   for (int i = 0; i < count; i++) {
-    const Float scaled = __builtin_ldexp(elements[i], -exponent);
-    sum += scaled * scaled;
+    const Float scaled = __builtin_ldexp(elements[i], -exponent), square = scaled * scaled;
+    error += sum_error(sum, square, sum + square) + __builtin_elementwise_fma(scaled, scaled, -square);
+    sum += square;
   }
-  return reciprocal ? __builtin_ldexp(::rsqrt(sum), -exponent) : __builtin_ldexp(::sqrt(sum), exponent);
+  if (!reciprocal) return __builtin_ldexp(::sqrt(sum + error), exponent);
+  // One step of Newton's method takes in what the sum lost.
+  const Float root = ::rsqrt(sum), half_root = root / 2, product = sum * root;
+  const Float rest = __builtin_elementwise_fma(-product, root, Float(1)) - (__builtin_elementwise_fma(sum, root, -product) + error * root) * root;
+  return sum == 0 ? root : __builtin_ldexp(root + half_root * rest, -exponent);
 }
+
+template <class Float> __HIPIFY_DEVICE Float reciprocal_hypotenuse(Float x, Float y) {
+  const Float sides[] = {x, y};
+  return length(2, sides, true);
+}
+
+// The device library's takes no negative argument.
+__HIPIFY_DEVICE float bessel_i1(float x) { return ::copysign(__ocml_i1_f32(::fabs(x)), x); }
+__HIPIFY_DEVICE double bessel_i1(double x) { return ::copysign(__ocml_i1_f64(::fabs(x)), x); }
 
 // Bessel functions of either kind follow one recurrence from their orders 0 and 1.
 template <class Float> __device__ Float bessel_upward(int order, Float x, Float previous, Float current) {
@@ -127,6 +147,8 @@ __HIPIFY_UNARY(lrint, __hipify::nearest_even<long>, __hipify::nearest_even<long>
 __HIPIFY_UNARY(llrint, __hipify::nearest_even<long long>, __hipify::nearest_even<long long>)
 __HIPIFY_UNARY(lround, __hipify::nearest_away<long>, __hipify::nearest_away<long>)
 __HIPIFY_UNARY(llround, __hipify::nearest_away<long long>, __hipify::nearest_away<long long>)
+__HIPIFY_UNARY(cyl_bessel_i1, __hipify::bessel_i1, __hipify::bessel_i1)
+__HIPIFY_BINARY(rhypot, __hipify::reciprocal_hypotenuse<float>, __hipify::reciprocal_hypotenuse<double>)
 __HIPIFY_UNARY(ilogb, __hipify::exponent_of, __hipify::exponent_of)
 
 // The functions of other shapes. `f` is the suffix of the name and of clang's builtins.
