@@ -106,8 +106,11 @@ pub unsafe fn cudnnActivationBackward(
     dx_shape: cudnnTensorDescriptor_t,
     dx: *mut c_void,
 ) -> Result {
-    let inputs = [tensor(x_shape, x)?, tensor(dy_shape, dy)?, tensor(y_shape, y)?];
-    map_alike(handle, activation.value()?.formulas()?[1], &inputs, output(alpha, beta, dx_shape, dx)?)
+    let (activation, mut inputs) = (activation.value()?, vec![tensor(x_shape, x)?, tensor(dy_shape, dy)?]);
+    if [CUDNN_ACTIVATION_SIGMOID, CUDNN_ACTIVATION_TANH, CUDNN_ACTIVATION_ELU].contains(&activation.mode) {
+        inputs.push(tensor(y_shape, y)?);
+    }
+    map_alike(handle, activation.formulas()?[1], &inputs, output(alpha, beta, dx_shape, dx)?)
 }
 
 pub unsafe fn cudnnTransformTensor(
@@ -141,7 +144,10 @@ pub unsafe fn cudnnSetTensor(
     value: *const c_void,
 ) -> Result {
     let tensor = tensor(shape, data)?;
-    session(handle)?.fill(tensor, tensor.element.floating("setting a tensor")?.factor(value)?)
+    if tensor.element == Element::Int32 {
+        return Err(Error::unsupported("setting a tensor of CUDNN_DATA_INT32, which cuDNN refuses too"));
+    }
+    session(handle)?.fill(tensor, tensor.element.factor(value)?)
 }
 
 pub unsafe fn cudnnScaleTensor(

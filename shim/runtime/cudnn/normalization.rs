@@ -1,4 +1,7 @@
-//! Normalisation along any axes. Batch normalisation goes to MIOpen where that has the type; the rest is made of folds.
+//! Normalisation along any axes, made of folds.
+//!
+//! MIOpen does the gradient of a batch normalisation. Its forward pass takes the variance from the mean of the squares,
+//! which loses it when the mean is large.
 
 use super::{
     map::{Fold, Formula, formula},
@@ -29,15 +32,14 @@ impl Normalization {
         shape.repacked(self.x.element.real(), false)
     }
 
-    /// The shape in which MIOpen takes the data, if this is a batch normalisation by channel that it computes.
-    fn for_miopen(&self, others: &[Tensor]) -> Option<Shape> {
-        let channels = self.real(&self.statistics);
-        let is_by_channel = channels.dims[1] == self.x.dims[1] && channels.count() == channels.dims[1];
-        let is_stored_well = |it: &Tensor| it.is_stored_like(&channels) && !it.data.is_null();
-        let element = if self.x.element == Element::Half { Element::Half } else { Element::Float };
-        (self.is_centred && is_by_channel && channels.element == Element::Float && self.epsilon.data.is_null())
-            .then(|| self.x.repacked(element, false))
-            .filter(|_| self.samples() > 1.0 && is_stored_well(&self.scale) && others.iter().all(is_stored_well))
+    /// Whether this is a batch normalisation by channel, of data that MIOpen reads as it is.
+    fn suits_miopen(&self, dy: Tensor, [mean, inverse]: [Tensor; 2]) -> bool {
+        let channels = Shape::packed(Element::Float, &[1, self.x.dims[1]]);
+        let is_packed = |it: &Tensor| it.is_stored_like(&self.x.repacked(self.x.element, false));
+        [Element::Float, Element::Half].contains(&self.x.element)
+            && self.samples() > 1.0
+            && [self.x, dy].iter().all(is_packed)
+            && [self.scale, mean, inverse].iter().all(|it| it.is_stored_like(&channels) && !it.data.is_null())
     }
 
     fn samples(&self) -> f64 {
@@ -85,27 +87,6 @@ impl Normalization {
         saved: [Option<Tensor>; 2],
         y: Output,
     ) -> Result {
-        let is_in_place =
-            |it: Running| it.before.map(|it| it.data) == it.after.map(|it| it.data) && it.factor.data.is_null();
-        let mut others = vec![bias];
-        others.extend(saved.iter().flatten().chain(running.iter().flat_map(|running| &running.after)));
-        if let Some(shape) = self.for_miopen(&others)
-            && running.is_none_or(is_in_place)
-            && saved[0].is_some() == saved[1].is_some()
-        {
-            let (x, result) = (session.staged(self.x, shape)?, session.destination(y, shape)?);
-            let (d, channels) = (miopen::describe_flat(&shape)?, miopen::describe_flat(&self.scale)?);
-            let [mean, variance] = running.map_or([null_mut(); 2], |running| running.after.map(|it| it.data));
-            let [saved_mean, saved_inverse] = saved.map(|saved| saved.map_or(null_mut(), |it| it.data));
-            let (factor, epsilon) = (running.map_or(0.0, |it| it.factor.constant), self.epsilon.constant);
-            #[rustfmt::skip]
-            miopenBatchNormalizationForwardTraining(
-                session.miopen()?, miopenBNSpatial, ONE, ZERO, d.raw, x.data, d.raw, result.data, channels.raw,
-                self.scale.data, bias.data, factor, mean, variance, epsilon, saved_mean, saved_inverse,
-            )?;
-            return session.deliver(result, y);
-        }
-
         let [mean, variance] = self.moments(session)?;
         let statistics = [mean, self.inverse_deviation(session, variance)?];
         if let Some(Running { before, after, factor }) = running {
@@ -131,25 +112,6 @@ impl Normalization {
         dx: Output,
     ) -> Result {
         require(self.x.dims == dy.dims && dy.dims == dx.dims)?;
-        if let (Some(shape), [Some(d_scale), Some(d_bias)]) =
-            (self.for_miopen(saved.as_slice().as_flattened()), parameters)
-        {
-            let (x, dy, result) =
-                (session.staged(self.x, shape)?, session.staged(dy, shape)?, session.destination(dx, shape)?);
-            let (scales, biases) =
-                (session.destination(d_scale, *self.scale)?, session.destination(d_bias, *self.scale)?);
-            let (d, channels) = (miopen::describe_flat(&shape)?, miopen::describe_flat(&self.scale)?);
-            let [mean, inverse] = saved.map_or([null_mut(); 2], |saved| saved.map(|it| it.data));
-            #[rustfmt::skip]
-            miopenBatchNormalizationBackward(
-                session.miopen()?, miopenBNSpatial, ONE, ZERO, ONE, ZERO, d.raw, x.data, d.raw, dy.data, d.raw,
-                result.data, channels.raw, self.scale.data, scales.data, biases.data, self.epsilon.constant, mean, inverse,
-            )?;
-            session.deliver(scales, d_scale)?;
-            session.deliver(biases, d_bias)?;
-            return session.deliver(result, dx);
-        }
-
         let [mean, inverse] = match saved {
             Some(saved) => saved,
             None => {
@@ -157,6 +119,20 @@ impl Normalization {
                 [mean, self.inverse_deviation(session, variance)?]
             }
         };
+        if let ([Some(d_scale), Some(d_bias)], true) = (parameters, self.suits_miopen(dy, [mean, inverse])) {
+            let (x, scale, result) = (self.x, self.scale, session.destination(dx, *self.x)?);
+            let (scales, biases) = (session.destination(d_scale, *scale)?, session.destination(d_bias, *scale)?);
+            let (d, channels) = (miopen::describe_flat(&x)?, miopen::describe_flat(&scale)?);
+            #[rustfmt::skip]
+            miopenBatchNormalizationBackward(
+                session.miopen()?, miopenBNSpatial, ONE, ZERO, ONE, ZERO, d.raw, x.data, d.raw, dy.data, d.raw,
+                result.data, channels.raw, scale.data, scales.data, biases.data, 0.0, mean.data, inverse.data,
+            )?;
+            session.deliver(scales, d_scale)?;
+            session.deliver(biases, d_bias)?;
+            return session.deliver(result, dx);
+        }
+
         let (zero, one, shape) = (Tensor::constant(0.0), Tensor::constant(1.0), self.real(&self.statistics));
         let normal = session.mapped(formula("normalised"), &[self.x, mean, inverse, one, zero], self.real(&dy))?;
         let product = formula("product_of_three");

@@ -6,12 +6,13 @@ use super::{
     prelude::*,
 };
 
-/// The three lists have a number for each spatial axis.
+/// The lists have a number for each spatial axis.
 pub struct Pooling {
     pub mode: cudnnPoolingMode_t,
     pub nan: cudnnNanPropagation_t,
     pub window: Vec<i64>,
     pub padding: Vec<i64>,
+    pub end_padding: Vec<i64>,
     pub step: Vec<i64>,
 }
 
@@ -35,6 +36,7 @@ struct Job {
     small: [i64; 5],
     window: [i64; 3],
     padding: [i64; 3],
+    end_padding: [i64; 3],
     step: [i64; 3],
     mode: Mode,
     keeps_nan: i64,
@@ -52,7 +54,7 @@ impl Pooling {
         require(input.rank == self.window.len() + 2)?;
         let mut dims = input.sizes().to_vec();
         for (axis, size) in dims[2..].iter_mut().enumerate() {
-            let slack = *size + 2 * self.padding[axis] - self.window[axis];
+            let slack = *size + self.padding[axis] + self.end_padding[axis] - self.window[axis];
             require(slack >= 0)?;
             *size = slack / self.step[axis] + 1;
         }
@@ -71,6 +73,7 @@ impl Pooling {
             small: extended(small.sizes(), 1),
             window: extended(&self.window, 1),
             padding: extended(&self.padding, 0),
+            end_padding: extended(&self.end_padding, 0),
             step: extended(&self.step, 1),
             mode: match self.mode {
                 CUDNN_POOLING_AVERAGE_COUNT_INCLUDE_PADDING => Mode::AverageOfWindow,
@@ -135,7 +138,7 @@ pub unsafe fn cudnnSetPoolingNdDescriptor(
 ) -> Result {
     require((1..=CUDNN_DIM_MAX as i32 - 2).contains(&rank))?;
     let (window, padding, step) = (numbers(window, rank, 1)?, numbers(padding, rank, 0)?, numbers(step, rank, 1)?);
-    pooling.set(Pooling { mode: known(mode)?, nan: known(nan)?, window, padding, step })
+    pooling.set(Pooling { mode: known(mode)?, nan: known(nan)?, window, end_padding: padding.clone(), padding, step })
 }
 
 pub unsafe fn cudnnGetPooling2dDescriptor(

@@ -37,9 +37,9 @@ pub fn fold_of(op: cudnnReduceTensorOp_t, keeps_nan: bool, indices: *mut c_void)
 }
 
 impl Reduction {
-    /// Checks the shapes too. As in cuDNN, at least one axis must shrink.
+    /// Checks the shapes too.
     fn index_bytes(&self, from: &Shape, to: &Shape) -> Result<usize> {
-        require(to.broadcasts_to(from) && to.dims != from.dims)?;
+        require(to.broadcasts_to(from))?;
         let is_extreme = matches!(fold_of(self.op, false, null_mut())?.0, Fold::Extreme { .. });
         if !is_extreme || self.indices == CUDNN_REDUCE_TENSOR_NO_INDICES {
             return Ok(0);
@@ -113,6 +113,8 @@ pub unsafe fn cudnnReduceTensor(
 ) -> Result {
     let (reduction, a, c) = (reduction.value()?, tensor(a_shape, a)?, output(alpha, beta, c_shape, c)?);
     let needed = reduction.index_bytes(&a, &c)?;
+    // As in cuDNN, at least one axis must shrink.
+    require(a.dims != c.dims)?;
     require(needed == 0 || (index_bytes >= needed && !indices.is_null()))?;
     let indices = if needed == 0 { null_mut() } else { indices };
     let (fold, first) = fold_of(reduction.op, reduction.nan == CUDNN_PROPAGATE_NAN, indices)?;

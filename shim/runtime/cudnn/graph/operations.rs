@@ -132,14 +132,14 @@ fn reduction(ports: &mut Ports) -> Result<Work> {
     }))
 }
 
-/// The padding at the end follows from the output's size.
 fn pooling(resample: &Node) -> Result<Pooling> {
     let window = resample.whole_numbers(CUDNN_ATTR_RESAMPLE_WINDOW_DIMS)?;
     let (padding, step) = (
         resample.whole_numbers(CUDNN_ATTR_RESAMPLE_PRE_PADDINGS)?,
         resample.whole_numbers(CUDNN_ATTR_RESAMPLE_STRIDES)?,
     );
-    for (list, least) in [(&window, 1), (&padding, 0), (&step, 1)] {
+    let end_padding = resample.whole_numbers(CUDNN_ATTR_RESAMPLE_POST_PADDINGS)?;
+    for (list, least) in [(&window, 1), (&padding, 0), (&end_padding, 0), (&step, 1)] {
         require(list.len() == window.len() && list.iter().all(|number| (least..=i32::MAX.into()).contains(number)))?;
     }
     let resampling = resample.enumerator(CUDNN_ATTR_RESAMPLE_MODE, cudnnResampleMode_t)?;
@@ -150,8 +150,7 @@ fn pooling(resample: &Node) -> Result<Pooling> {
         _ => return Err(Error::unsupported(resampling.describe())),
     };
     let filler = resample.enumerator(CUDNN_ATTR_RESAMPLE_PADDING_MODE, cudnnPaddingMode_t).unwrap_or(CUDNN_ZERO_PAD);
-    let is_padded =
-        padding.iter().chain(&resample.whole_numbers(CUDNN_ATTR_RESAMPLE_POST_PADDINGS)?).any(|&size| size != 0);
+    let is_padded = padding.iter().chain(&end_padding).any(|&size| size != 0);
     if is_padded && filler != neutral {
         return Err(Error::unsupported(format!(
             "{} with {}; use {}",
@@ -162,7 +161,7 @@ fn pooling(resample: &Node) -> Result<Pooling> {
     }
     let nan =
         resample.enumerator(CUDNN_ATTR_RESAMPLE_NAN_PROPAGATION, cudnnNanPropagation_t).unwrap_or(CUDNN_PROPAGATE_NAN);
-    Ok(Pooling { mode, nan, window, padding, step })
+    Ok(Pooling { mode, nan, window, padding, end_padding, step })
 }
 
 fn pooling_forward(ports: &mut Ports) -> Result<Work> {

@@ -48,11 +48,12 @@ __device__ inline void align(const Ctc& job, long sequence) {
     total = log_of_sum(row(length - 1)[states - 1], states > 1 ? row(length - 1)[states - 2] : NEVER);
     __syncthreads();
   }
-  const bool is_possible = total != NEVER;
-  if (threadIdx.x == 0) job.costs[sequence] = !is_valid ? __builtin_nanf("") : is_possible ? -total : 0;
+  // cuDNN counts no path for a sequence without labels, and gives it a cost of zero.
+  const bool is_possible = total != NEVER, has_paths = is_possible && states > 1;
+  if (threadIdx.x == 0) job.costs[sequence] = !is_valid ? __builtin_nanf("") : has_paths ? -total : 0;
   if (!job.gradients.data || (!is_possible && job.skips_impossible)) return;
 
-  for (int t = length - 1; is_possible && t >= 0; t--) {
+  for (int t = length - 1; has_paths && t >= 0; t--) {
     for (int state = threadIdx.x; state < states; state += BLOCK) {
       Real rest = t < length - 1 ? gathered(row(job.steps + (t + 1) % 2), state, 1) : state >= states - 2 ? 0 : NEVER;
       row(job.steps + t % 2)[state] = rest + emitted(t, class_of(state));
@@ -60,15 +61,16 @@ __device__ inline void align(const Ctc& job, long sequence) {
     }
     __syncthreads();
   }
-  for (long index = threadIdx.x; index < job.steps * job.classes; index += BLOCK) {
+  // As in cuDNN, the gradient past a sequence's end stays as it is.
+  for (long index = threadIdx.x; index < (is_possible ? length : job.steps) * job.classes; index += BLOCK) {
     int t = index / job.classes, c = index % job.classes;
     Real gradient = 0;
-    if (is_possible && t < length) {
+    if (is_possible) {
       Real share = 0, probability = exp(emitted(t, c));
-      for (int state = 0; state < states; state++)
+      for (int state = 0; has_paths && state < states; state++)
         if (class_of(state) == c) share += exp(row(t)[state] - total);
-      // Without softmax too, cuDNN gives a class that no path takes its probability.
-      gradient = job.has_softmax || share == 0 ? probability - share : -share / probability;
+      // Without softmax too, cuDNN gives a label that no path takes its probability.
+      gradient = job.has_softmax || (share == 0 && c > 0) ? probability - share : -share / probability;
     }
     const long* strides = job.gradients.strides;
     job.gradients.store(t * strides[0] + sequence * strides[1] + c * strides[2], gradient);

@@ -24,7 +24,7 @@ struct Box {
 };
 
 struct Pooling {
-  long count, large[5], small[5], window[3], padding[3], step[3];
+  long count, large[5], small[5], window[3], padding[3], end_padding[3], step[3];
   Mode mode;
   long keeps_nan;
   Operand source, places;
@@ -64,7 +64,10 @@ struct Pooling {
   __device__ Real divisor(Position output) const {
     Box box = window_of(output);
     long size = 1;
-    for (int i = 0; i < 3; i++) size *= mode == AverageOfWindow ? window[i] : max(box.end[i] - box.first[i], 1l);
+    for (int i = 0; i < 3; i++) {
+      long to_padded_end = padding[i] + large[i + 2] + end_padding[i] - output.at[i + 2] * step[i];
+      size *= max(mode == AverageOfWindow ? min(window[i], to_padded_end) : box.end[i] - box.first[i], 0l);
+    }
     return size;
   }
 
