@@ -24,7 +24,7 @@ pub struct Program {
     pub(crate) names_cuda: bool,
     pub(crate) declared: BTreeMap<Vec<u8>, Declared>,
     /// It uses something that HIP lacks, or that means something else there.
-    pub(crate) needs_dialect: bool,
+    pub needs_dialect: bool,
     /// The libraries of which it calls a wrapper.
     pub(crate) wrapped: BTreeSet<Library>,
     /// One of CUDA's names had to stay.

@@ -38,6 +38,13 @@ __HIPIFY_EACH_ROCM_MACRO(push_macro)
 #endif
 #endif
 
+// These libraries size their work by the real GPU, which the wrappers of `native/runtime.h` hide.
+#if defined(__HIPIFY_HIP_HOST_API__)
+#undef hipDeviceGetAttribute
+#undef hipGetDeviceProperties
+#define hipGetDeviceProperties hipGetDevicePropertiesR0600
+#endif
+
 #define __all(...) __wavefront_all(__VA_ARGS__)
 #define __any(...) __wavefront_any(__VA_ARGS__)
 #define __ballot(...) __wavefront_ballot(__VA_ARGS__)

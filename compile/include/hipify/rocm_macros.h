@@ -26,4 +26,6 @@
   __HIPIFY_PRAGMA(action("__shfl_xor")) \
   __HIPIFY_PRAGMA(action("uint2")) \
   __HIPIFY_PRAGMA(action("deprecated")) \
+  __HIPIFY_PRAGMA(action("hipDeviceGetAttribute")) \
+  __HIPIFY_PRAGMA(action("hipGetDeviceProperties")) \
   __HIPIFY_PRAGMA(action("hipcub"))

@@ -9,14 +9,17 @@ use hipify_translate::{Include, IncludeKind, Program, scan_includes};
 
 /// Holds the text of the headers that hipRTC gets.
 const RUN_TIME_HEADERS: &str = "hipify/run_time_headers.h";
+/// Stand-ins for the standard headers that those include.
+const RUN_TIME_STANDARD: &str = "hipify/native/run_time/";
 /// What source that is compiled at run time may include.
-const RUN_TIME_INCLUDES: [&str; 8] = [
+const RUN_TIME_INCLUDES: [&str; 9] = [
     "hipify/prelude.h",
     "cooperative_groups.h",
     "cuComplex.h",
     "cuda_bf16.h",
     "cuda_fp16.h",
     "cuda_fp8.h",
+    "curand_kernel.h",
     "math_constants.h",
     "mma.h",
 ];
@@ -33,7 +36,8 @@ pub fn needed(includes: Vec<Include>, program: &Program, settings: &Settings) ->
             all.insert(name, redirection);
         }
     }
-    let mut unmet = vec!["!defined(__HIPIFY_HIP_HOST_API__)"];
+    let mut unmet = vec!["!defined(__HIPIFY_HIP_HOST_API__)", "__HIPIFY_NATIVE__"];
+    unmet.extend((!program.needs_dialect).then_some("defined(__HIPIFY_HIP_HOST_API__)"));
     unmet.extend((!program.needs_cuda_names()).then_some("defined(HIPIFY_CUDA_NAMES)"));
     let mut needed = reached(&all, includes, &unmet);
     if let Some(content) = needed.get_mut(RUN_TIME_HEADERS) {
@@ -47,7 +51,8 @@ fn run_time_headers(all: &Headers) -> Vec<u8> {
     let headers =
         reached(all, RUN_TIME_INCLUDES.map(include).into(), &["!defined(__CUDACC_RTC__)", "__HIPIFY_NATIVE__"]);
     let mut text = b"#pragma once\nstatic const char* const __hipify_run_time_headers[][2] = {\n".to_vec();
-    for (name, content) in headers {
+    let standard = all.iter().filter_map(|(name, content)| Some((name.strip_prefix(RUN_TIME_STANDARD)?, content.clone())));
+    for (name, content) in headers.into_iter().chain(standard) {
         text.extend([format!("{{\"{name}\", R\"header(").as_bytes(), &content, b")header\"},\n"].concat());
     }
     [&text[..], b"};\n"].concat()

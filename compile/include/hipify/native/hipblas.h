@@ -9,6 +9,19 @@
 #endif
 #include <hipblas/hipblas.h>
 
+/* cuBLAS's header brings these types. */
+#if defined(__HIPIFY_HIP_HOST_API__)
+#include <cuComplex.h>
+#if defined(__cplusplus)
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+#else
+typedef hipComplex cuComplex;
+typedef hipDoubleComplex cuDoubleComplex;
+#endif
+typedef struct __half __half;
+
 #define CUBLAS_VER_MAJOR __HIPIFY_CUDA_MAJOR__
 #define CUBLAS_VER_MINOR __HIPIFY_CUDA_MINOR__
 #define CUBLAS_VER_PATCH 0

@@ -3,7 +3,10 @@
 
 #include "common.h"
 
-#if defined(__HIPIFY_GPU_COMPILER__) || defined(__HIP__)
+/* A host file must agree with the .cu files on the vector types. */
+#if defined(__HIPIFY_NATIVE__)
+#include <hipify/dialect.h>
+#elif defined(__HIP__)
 #include <hip/hip_runtime.h>
 #else
 #include <hip/hip_runtime_api.h>
