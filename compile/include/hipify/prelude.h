@@ -2,7 +2,6 @@
 #pragma once
 
 #ifdef __HIPIFY_NATIVE__
-#include "dialect.h"
 #include "native/runtime.h"
 #else
 #include "../cuda_runtime.h"

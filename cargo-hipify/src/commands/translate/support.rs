@@ -51,7 +51,8 @@ fn run_time_headers(all: &Headers) -> Vec<u8> {
     let headers =
         reached(all, RUN_TIME_INCLUDES.map(include).into(), &["!defined(__CUDACC_RTC__)", "__HIPIFY_NATIVE__"]);
     let mut text = b"#pragma once\nstatic const char* const __hipify_run_time_headers[][2] = {\n".to_vec();
-    let standard = all.iter().filter_map(|(name, content)| Some((name.strip_prefix(RUN_TIME_STANDARD)?, content.clone())));
+    let standard =
+        all.iter().filter_map(|(name, content)| Some((name.strip_prefix(RUN_TIME_STANDARD)?, content.clone())));
     for (name, content) in headers.into_iter().chain(standard) {
         text.extend([format!("{{\"{name}\", R\"header(").as_bytes(), &content, b")header\"},\n"].concat());
     }

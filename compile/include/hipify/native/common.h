@@ -25,7 +25,10 @@
 
 /* The rest is for the generated headers in `names/`. */
 
-/* A value of the enum that none of ROCm's has. A cast would be no constant. */
+/* A value of the enum that none of ROCm's has. A cast would be no constant, and a `case` for it is no mistake. */
+#if defined(HIPIFY_CUDA_NAMES)
+#pragma GCC diagnostic ignored "-Wswitch"
+#endif
 #if defined(__cplusplus)
 #define __HIPIFY_UNLISTED(type, value) __builtin_bit_cast(type, 0x10000 + (value))
 #define __HIPIFY_DEFAULT(value) = value

@@ -1,12 +1,12 @@
 // hipBLASLt, with what cuBLASLt has beyond it: row-major matrices, half-precision scaling and getters.
 #pragma once
 
+#include "half_bits.h"
 #include "hipblas.h"
 #include "notes.h"
 
 #include <hipblaslt/hipblaslt.h>
 
-#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -58,14 +58,6 @@ hipblasStatus_t recall(const void* descriptor, int attribute, void* value, size_
   if (!value || size < noted.size()) return HIPBLAS_STATUS_INVALID_VALUE;
   std::memcpy(value, noted.data(), noted.size());
   return HIPBLAS_STATUS_SUCCESS;
-}
-
-inline float widened(uint16_t half) {
-  const int exponent = half >> 10 & 31, fraction = half & 1023;
-  const float size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                     : exponent     ? ldexpf(1024 + fraction, exponent - 25)
-                                    : ldexpf(fraction, -24);
-  return half >> 15 ? -size : size;
 }
 
 // A matmul as hipBLASLt must be given it: with every matrix in columns. A row-major matrix is its transpose in

@@ -71,10 +71,13 @@ inline hiprtcResult hipifyRtcCreateProgram(hiprtcProgram* program, const char* s
 }
 
 inline hiprtcResult hipifyRtcCompileProgram(hiprtcProgram program, int count, const char* const* options) {
-  std::vector<std::string> flags = {
-      "--hiprtc-no-builtin-header", "-nogpuinc", "-std=c++17",
-      "-fno-strict-aliasing",       "-D__CUDACC__",
-      "-D__CUDACC_RTC__",           "-D__CUDA_ARCH__=" + std::to_string(__HIPIFY_CAPABILITY__ * 10)};
+  std::vector<std::string> flags = {"--hiprtc-no-builtin-header",
+                                    "-nogpuinc",
+                                    "-std=c++17",
+                                    "-fno-strict-aliasing",
+                                    "-D__CUDACC__",
+                                    "-D__CUDACC_RTC__",
+                                    "-D__CUDA_ARCH__=" + std::to_string(__HIPIFY_CAPABILITY__ * 10)};
   for (int at = 0; at < count; at++) hipify::rtc::add(flags, options[at]);
   std::vector<const char*> pointers;
   for (const std::string& flag : flags) pointers.push_back(flag.c_str());

@@ -5,13 +5,20 @@
 
 /* A host file must agree with the .cu files on the vector types. */
 #if defined(__HIPIFY_NATIVE__)
+/* Nor is a program to blame for what HIP alone warns of: an unchecked status, or the use of contexts. */
+#define nodiscard maybe_unused
+#define deprecated(why)
 #include <hipify/dialect.h>
+#undef deprecated
+#undef nodiscard
 #elif defined(__HIP__)
 #include <hip/hip_runtime.h>
 #else
 #include <hip/hip_runtime_api.h>
 #endif
 #include <hip/library_types.h>
+
+#include "graph_nodes.h"
 
 #define CUDART_VERSION (__HIPIFY_CUDA_MAJOR__ * 1000 + __HIPIFY_CUDA_MINOR__ * 10)
 #define CUDA_VERSION CUDART_VERSION
@@ -41,25 +48,6 @@ static __inline__ hipError_t hipifyGetDeviceProperties(hipDeviceProp_t* properti
   properties->minor = __HIPIFY_CAPABILITY__ % 10;
   return hipSuccess;
 }
-
-typedef struct hipifyGraphExecUpdateResultInfo {
-  hipGraphExecUpdateResult result;
-  hipGraphNode_t errorNode, errorFromNode;
-} hipifyGraphExecUpdateResultInfo;
-
-static __inline__ hipError_t hipifyGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph,
-                                                   hipifyGraphExecUpdateResultInfo* info) {
-  if (!info) return hipErrorInvalidValue;
-  info->errorNode = info->errorFromNode = NULL;
-  return hipGraphExecUpdate(executable, graph, &info->errorNode, &info->result);
-}
-
-#if defined(__cplusplus)
-extern "C++" inline hipError_t hipifyGraphExecUpdate(hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t* node,
-                                                     hipGraphExecUpdateResult* result) {
-  return hipGraphExecUpdate(executable, graph, node, result);
-}
-#endif
 
 #undef hipGetDeviceProperties
 #define hipGetDeviceProperties hipifyGetDeviceProperties

@@ -70,7 +70,17 @@ inline miopenStatus_t hipifyActivationBackward(miopenHandle_t handle, miopenActi
   using namespace hipify::dnn;
   Job job(handle);
   job.flattens = true;
-  const Tensor out = job.input(y_descriptor, y), d_out = job.input(dy_descriptor, dy), in = job.input(x_descriptor, x);
+  const Tensor out = job.input(y_descriptor, y), d_out = job.input(dy_descriptor, dy);
+  Tensor in = job.input(x_descriptor, x);
+  // At 0 cuDNN's ELU has the slope of its right side, and MIOpen's that of its left. Only the sign of x counts.
+  const Activation noted = hipify::Notes<Activation>::get(descriptor);
+  if (noted.mode == miopenActivationELU && noted.coefficient != 1) {
+    const Shape shape(x_descriptor);
+    const Tensor nudged = job.scratch(shape);
+    job.fill(nudged, ldexpf(1, shape.type == miopenHalf ? -24 : -126));
+    add(job, nudged, 1, in);
+    in = nudged;
+  }
   const Tensor d_in = job.output(alpha, beta, dx_descriptor, dx);
   return job.finish([&] {
     return miopenActivationBackward(handle, descriptor, &one, out.descriptor, out.data, d_out.descriptor, d_out.data,

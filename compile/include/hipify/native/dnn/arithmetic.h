@@ -22,8 +22,7 @@ inline miopenStatus_t hipifyTransformTensor(miopenHandle_t handle, const void* a
                                             miopenTensorDescriptor_t y_descriptor, void* y) {
   hipify::dnn::Job job(handle);
   const hipify::dnn::Shape from(x_descriptor), to(y_descriptor);
-  if (from.type != to.type || from.type == miopenDouble)
-    return __HIPIFY_NOT_IN_MIOPEN("MIOpen transforms no doubles, and converts no types");
+  if (from.type != to.type) return __HIPIFY_NOT_IN_MIOPEN("MIOpen does not convert between types");
   job.require(x && y && from.sizes == to.sizes);
   job.blend(job.factor(alpha), {x_descriptor, const_cast<void*>(x)}, job.factor(beta), {y_descriptor, y});
   return job.finish();
@@ -36,9 +35,9 @@ inline miopenStatus_t hipifyScaleTensor(miopenHandle_t handle, miopenTensorDescr
 
 inline miopenStatus_t hipifySetTensor(miopenHandle_t handle, miopenTensorDescriptor_t descriptor, void* y,
                                       const void* value) {
-  if (hipify::dnn::Shape(descriptor).type == miopenDouble)
-    return __HIPIFY_NOT_IN_MIOPEN("MIOpen does not fill tensors of doubles");
-  return miopenSetTensor(handle, descriptor, y, value);
+  hipify::dnn::Job job(handle);
+  job.fill({descriptor, y}, job.factor(value));
+  return job.finish();
 }
 
 inline miopenStatus_t hipifyAddTensor(miopenHandle_t handle, const void* alpha, miopenTensorDescriptor_t a_descriptor,

@@ -1,6 +1,7 @@
 // Most of MIOpen wants packed NCHW tensors, and an alpha of 1 with a beta of 0. Anything else goes through a copy.
 #pragma once
 
+#include "../half_bits.h"
 #include "tensor.h"
 
 namespace hipify {
@@ -95,9 +96,15 @@ public:
   }
 
   void blend(float alpha, Tensor from, float beta, Tensor to) {
+    const Scalar first = scalar(alpha, to), second = scalar(beta, to);
     then([&] {
-      return miopenTransformTensor(handle, &alpha, from.descriptor, from.data, &beta, to.descriptor, to.data);
+      return miopenTransformTensor(handle, &first, from.descriptor, from.data, &second, to.descriptor, to.data);
     });
+  }
+
+  void fill(Tensor to, float value) {
+    const Scalar typed = scalar(value, to);
+    then([&] { return miopenSetTensor(handle, to.descriptor, to.data, &typed); });
   }
 
   float factor(const void* alpha_or_beta) { return require(alpha_or_beta) ? *(const float*)alpha_or_beta : 0; }
@@ -114,6 +121,21 @@ private:
     float alpha, beta;
     Tensor from, to;
   };
+
+  union Scalar {
+    float single;
+    uint16_t half;
+  };
+
+  // To fill or to transform, MIOpen takes numbers of the tensor's own type. cuDNN takes floats.
+  Scalar scalar(float value, Tensor tensor) {
+    const miopenDataType_t type = Shape(tensor.descriptor).type;
+    if (type != miopenFloat && type != miopenHalf)
+      then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen fills, scales and reorders only float and half tensors"); });
+    Scalar scalar = {value};
+    if (type == miopenHalf) scalar.half = narrowed(value);
+    return scalar;
+  }
 
   miopenStatus_t status;
   std::vector<miopenTensorDescriptor_t> descriptors;
