@@ -1,8 +1,121 @@
-//! Changes to a device pass's LLVM IR that keep CUDA's meaning on an AMD GPU.
+//! Changes to a device pass's LLVM IR that keep CUDA's meaning on an AMD GPU: `hipify-ptx` makes them, and this runs
+//! the optimiser between its steps.
 
-use crate::Result;
+use std::collections::HashSet;
 
-/// The IR to generate code from, or `None` if it is `ir` itself.
-pub fn lower(_ir: &str, _gfx: &str) -> Result<Option<String>> {
-    Ok(None)
+use camino::{Utf8Path, Utf8PathBuf};
+use hipify_cache::{Key, Made};
+use hipify_ptx::{
+    Lowered, Refusal,
+    inline::{self, Step},
+    schedule,
+};
+
+use crate::{Compiler, Error, HEADERS, Result, Scratch, kernels, messages, process, sources::MOST_REFUSALS_SHOWN};
+
+const ROUTINE_FLAGS: &str = "-x hip --offload-device-only -nogpuinc -nostdinc++ -std=gnu++17 -O2 -ffp-contract=off \
+    -fno-strict-aliasing -fuse-cuid=none -fgpu-rdc -Qunused-arguments -c -emit-llvm - -o -";
+
+/// Enough to inline and to drop dead code, which is all that inline PTX needs before it is lowered.
+const INLINING: &str = "-O1";
+const OPTIMISATION: &str = "-O3";
+
+/// What the keys of lowered code depend on, beside the IR.
+pub const DIGESTS: [&str; 2] = [hipify_ptx::DIGEST, HEADERS.digest];
+
+/// The optimised IR to generate code from, or `None` if `ir` has nothing to lower and is as it was.
+pub fn lower(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Option<String>> {
+    let (pinned, lowering) = (inline::pin(ir), Lowering { compiler, gfx, is_exposed: false });
+    if pinned.is_none() && !schedule::may_wait(ir) {
+        return Ok(None);
+    }
+    let (has_ptx, ir) = (pinned.is_some(), pinned.as_deref().unwrap_or(ir));
+    let optimised = lowering.optimised(ir, has_ptx)?;
+    if !schedule::is_needed(&optimised) {
+        return Ok(Some(optimised));
+    }
+    let lowering = Lowering { is_exposed: true, ..lowering };
+    let exposed = lowering.optimised(&schedule::expose(ir), has_ptx)?;
+    lowering.with_routines(schedule::apply(&exposed).map_err(|refusals| lowering.error(refusals))?).map(Some)
+}
+
+struct Lowering<'a> {
+    compiler: &'a Compiler<'a>,
+    gfx: &'a str,
+    is_exposed: bool,
+}
+
+impl Lowering<'_> {
+    fn optimised(&self, ir: &str, has_ptx: bool) -> Result<String> {
+        if !has_ptx {
+            return self.optimise(ir, &[OPTIMISATION]);
+        }
+        let mut inlined = self.optimise(ir, &[INLINING])?;
+        loop {
+            match inline::lower(&inlined).map_err(|refusals| self.error(refusals))? {
+                Step::InlineMore(ir) => inlined = self.optimise(&ir, &[INLINING])?,
+                Step::Done(lowered) => return self.with_routines(lowered).map(inline::finish),
+            }
+        }
+    }
+
+    fn optimise(&self, ir: &str, flags: &[&str]) -> Result<String> {
+        let mut clang = kernels::clang(self.compiler, self.gfx);
+        let printed = process::run(clang.args(flags).args(["-S", "-emit-llvm"]), ir.as_bytes())?;
+        Ok(String::from_utf8_lossy(&printed.output).into_owned())
+    }
+
+    fn with_routines(&self, lowered: Lowered) -> Result<String> {
+        let scratch = Scratch::new()?;
+        let routines = scratch.write("routines.bc", self.compile(&lowered.routines)?)?;
+        self.optimise(&lowered.ir, &[OPTIMISATION, "-Xclang", "-mlink-builtin-bitcode", "-Xclang", routines.as_str()])
+    }
+
+    fn compile(&self, routines: &str) -> Result<Vec<u8>> {
+        let Self { compiler, gfx, is_exposed } = *self;
+        let mut flags: Vec<_> = ROUTINE_FLAGS.split_whitespace().map(str::to_owned).collect();
+        flags.push(format!("--offload-arch={gfx}"));
+        flags.extend(is_exposed.then(|| format!("-D{}", schedule::EXPOSED_MACRO)));
+        let key = Key::new("routines").with("ROCm", compiler.rocm.identity).with("headers", HEADERS.digest);
+        let made = compiler.shared_step(&key.with_list("flags", &flags).with("source", routines), |_| {
+            let mut clang = compiler.rocm.tool("clang++");
+            clang.env_remove("CPATH").env_remove("CPLUS_INCLUDE_PATH").arg("-isystem").arg(&compiler.include);
+            Ok(Made { bytes: process::run(clang.args(&flags), routines.as_bytes())?.output, ..Made::default() })
+        });
+        Ok(made?.bytes)
+    }
+
+    fn error(&self, refusals: Vec<Refusal>) -> Error {
+        let mut seen = HashSet::new();
+        let distinct = refusals
+            .iter()
+            .filter(|it| seen.insert((&it.problem.cause, it.locations.first().map(|it| (&it.file, it.line)))));
+        Error::Diagnostics(distinct.take(MOST_REFUSALS_SHOWN).map(|it| self.message(it)).collect::<Vec<_>>().join("\n"))
+    }
+
+    /// Line tables name files as they would in any checkout.
+    fn local_path(&self, portable: &str) -> Utf8PathBuf {
+        let mut roots = self.compiler.roots.pairs();
+        let local = roots.find_map(|(folder, name)| {
+            Some(Utf8Path::new(folder).join(Utf8Path::new(portable).strip_prefix(name).ok()?))
+        });
+        local.unwrap_or_else(|| portable.into())
+    }
+
+    /// It points at the innermost place that is not in one of our headers.
+    fn message(&self, refusal: &Refusal) -> String {
+        let (cause, way_out) = (refusal.problem.cause.clone(), refusal.problem.way_out.clone());
+        let sources = refusal.locations.iter().map(|place| (self.local_path(&place.file), place));
+        let mut sources = sources.filter(|(path, _)| !path.starts_with(&self.compiler.include));
+        let Some((path, place, source)) =
+            sources.find_map(|(path, place)| Some((path.clone(), place, fs_err::read(path).ok()?)))
+        else {
+            return Error::new(format!("{cause} (in `{}`, for {})", refusal.function, self.gfx), way_out).to_string();
+        };
+        let mut lines = source.split_inclusive(|&byte| byte == b'\n');
+        let line_start: usize = lines.by_ref().take(place.line - 1).map(<[u8]>::len).sum();
+        let line_length = lines.next().map_or(0, <[u8]>::len);
+        let span = line_start + place.column.saturating_sub(1).min(line_length)..line_start + line_length;
+        messages::render(&path, &source, &hipify_translate::Refusal { span, cause, way_out })
+    }
 }

@@ -9,7 +9,7 @@ use hipify_translate::{Include, IncludeKind, MOST_SOURCE_BYTES, Mode, Program, T
 use crate::{Error, Result, Scratch, lookups, messages};
 
 /// More are of no help, and each costs a walk over its file.
-const MOST_REFUSALS_SHOWN: usize = 200;
+pub(crate) const MOST_REFUSALS_SHOWN: usize = 200;
 
 /// The project's own include folders, in order.
 #[derive(Debug, Clone, Default)]

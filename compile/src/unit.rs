@@ -79,15 +79,20 @@ impl<'a> Unit<'a> {
             let compile = |flags: &[&str]| self.front_end.run(pass, headers.as_ref(), &[flags, &[&id_flag]].concat());
             let mut made = compile(&EMIT_UNOPTIMISED_IR)?;
             let ir = kernels::without_file_name(&made.bytes);
-            let lowered = lowering::lower(&ir, gfx)?;
+            // Only a compile with line tables can give a refusal of the lowering a file and line.
+            let check_lowering = || {
+                let located = compile(&[&EMIT_UNOPTIMISED_IR[..], &["-gline-tables-only"]].concat())?;
+                lowering::lower(self.compiler, &kernels::without_file_name(&located.bytes), gfx)
+            };
             if id.is_some() {
-                made.bytes = lowered.unwrap_or(ir).into_bytes();
+                hipify_ptx::inline::may_be_refused(&ir).then(check_lowering).transpose()?;
+                made.bytes = ir.into_bytes();
                 return Ok(made);
             }
-            let code = kernels::generate(self.compiler, lowered.as_ref().unwrap_or(&ir), gfx).map_err(|error| {
-                // Only a compile straight from the source can give code generation's errors a file and line.
-                let located = lowered.is_none().then(|| compile(&["-S"]).err()).flatten();
-                located.unwrap_or(error)
+            let code = kernels::generate(self.compiler, &ir, gfx).map_err(|error| {
+                // And only a compile straight from the source can do that for code generation's errors.
+                let from_source = || hipify_ptx::inline::pin(&ir).is_none().then(|| compile(&["-S"]).err()).flatten();
+                check_lowering().err().or_else(from_source).unwrap_or(error)
             })?;
             Ok(Made { bytes: code.bytes, log: made.log + &code.log, inputs: made.inputs })
         })

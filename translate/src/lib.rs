@@ -9,6 +9,7 @@ mod code;
 mod dialect;
 mod edits;
 mod includes;
+mod inline_ptx;
 mod launches;
 pub mod lexer;
 mod linkage;
@@ -26,7 +27,7 @@ pub use program::{Dnn, Program, with_prologue};
 pub use translator::{translate, translate_in};
 
 /// Changes with the translator's code and with the mappings.
-pub const DIGESTS: [&str; 2] = [env!("SOURCE_DIGEST"), hipify_mappings::DIGEST];
+pub const DIGESTS: [&str; 3] = [env!("SOURCE_DIGEST"), hipify_mappings::DIGEST, hipify_ptx::DIGEST];
 
 /// Larger sources are refused.
 pub const MOST_SOURCE_BYTES: usize = 64 << 20;

@@ -6,7 +6,7 @@ use crate::{
     Include, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
     code::Code,
     edits::Edits,
-    includes, launches,
+    includes, inline_ptx, launches,
     lexer::{Kind, tokenize},
     linkage, member_templates,
     names::Renamer,
@@ -68,6 +68,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
         Mode::Native => misread.iter().for_each(|refusal| edits.refuse_if_compiled(refusal)),
         _ => translation.refusals.extend(misread),
     }
+    translation.refusals.extend(inline_ptx::rewrite(source, &tokens, mode, &mut edits));
     (translation.leading_includes, translation.has_only_includes) = includes::leading(source, &tokens);
     translation.text = edits.apply(source);
     translation

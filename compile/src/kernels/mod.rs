@@ -3,13 +3,15 @@
 mod groups;
 mod module;
 
+use std::process::Command;
+
 use hipify_cache::{Key, Made};
 
-use crate::{Compiler, Result, Scratch, in_parallel, process};
+use crate::{Compiler, Result, Scratch, in_parallel, lowering, process};
 
-/// What hipcc passes to code generation at `-O3`.
-const CODE_GENERATION: &str = "--target=amdgcn-amd-amdhsa -nogpulib -O3 -fPIC -mllvm -amdgpu-internalize-symbols \
-    -Qunused-arguments -Wno-pass-failed -Wno-override-module -c -x ir - -o -";
+/// What hipcc passes to code generation.
+const CODE_GENERATION: &str = "--target=amdgcn-amd-amdhsa -nogpulib -fPIC -mllvm -amdgpu-internalize-symbols \
+    -Qunused-arguments -Wno-pass-failed -Wno-override-module -x ir - -o -";
 
 /// `ir` without its first lines, which name the source by a path of this checkout.
 pub fn without_file_name(ir: &[u8]) -> String {
@@ -37,12 +39,20 @@ pub fn generate(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Made> {
     Ok(Made { bytes, log, ..Made::default() })
 }
 
+/// Clang, to read IR from its standard input and write to its standard output.
+pub fn clang(compiler: &Compiler, gfx: &str) -> Command {
+    let mut clang = compiler.rocm.tool("clang");
+    clang.arg(format!("-mcpu={gfx}")).args(CODE_GENERATION.split_whitespace());
+    clang
+}
+
 fn generate_group(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Made> {
     let key = Key::new("kernels").with("ROCm", compiler.rocm.identity).with("flags", CODE_GENERATION);
+    let key = key.with_list("the lowering", lowering::DIGESTS);
     compiler.shared_step(&key.with("target", gfx).with("IR", ir), |_| {
-        let mut clang = compiler.rocm.tool("clang");
-        clang.arg(format!("-mcpu={gfx}")).args(CODE_GENERATION.split_whitespace());
-        let printed = process::run(&mut clang, ir.as_bytes())?;
+        let (mut clang, optimised) = (clang(compiler, gfx), lowering::lower(compiler, ir, gfx)?);
+        clang.args(["-O3", "-c"]).args(optimised.iter().flat_map(|_| ["-Xclang", "-disable-llvm-passes"]));
+        let printed = process::run(&mut clang, optimised.as_deref().unwrap_or(ir).as_bytes())?;
         Ok(Made { bytes: printed.output, log: printed.log, ..Made::default() })
     })
 }

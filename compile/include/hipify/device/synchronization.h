@@ -1,7 +1,7 @@
 // Barriers, fences and sleeping.
 #pragma once
 
-#include "../../host_defines.h"
+#include "warp.h"
 
 __HIPIFY_DEVICE void __threadfence_block() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "workgroup"); }
 __HIPIFY_DEVICE void __threadfence() { __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent"); }
@@ -14,8 +14,9 @@ __HIPIFY_DEVICE void __syncthreads() {
 }
 
 // A wavefront runs in lockstep, so only the compiler and the memory pipeline need holding back.
-__HIPIFY_DEVICE void __syncwarp(unsigned = ~0u) {
+__HIPIFY_DEVICE void __syncwarp(unsigned mask = ~0u) {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __hipify_meet(mask);
   __builtin_amdgcn_wave_barrier();
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }

@@ -7,6 +7,14 @@
 // A lane may pass a value that it never set, if no lane uses it.
 #define __HIPIFY_MAYBE_UNSET __attribute__((maybe_undef))
 
+// Marks where the lanes in `mask` wait for each other. In lockstep they are there together already,
+// but `hipify-ptx` takes the mark up in a kernel whose threads it lets run on their own.
+#if defined(__HIPIFY_MEETINGS_EXPOSED__)
+extern "C" __device__ void __hipify_meet(unsigned mask);
+#else
+extern "C" __HIPIFY_DEVICE void __hipify_meet(unsigned) {}
+#endif
+
 namespace __hipify {
 
 __HIPIFY_DEVICE unsigned wavefront_lane() {
@@ -56,7 +64,7 @@ __HIPIFY_DEVICE unsigned ballot(bool predicate) {
 }
 
 // Lanes that did not arrive here, having exited or never existed, take no part.
-__HIPIFY_DEVICE unsigned participants(unsigned mask) { return mask & ballot(true); }
+__HIPIFY_DEVICE unsigned participants(unsigned mask) { return __hipify_meet(mask), mask & ballot(true); }
 
 // Folds the values of the lanes in `mask` and gives each the result. `combine` must commute.
 template <class Value, class Combine> __HIPIFY_DEVICE Value reduce_lanes(unsigned mask, Value value, Combine combine) {
@@ -91,18 +99,19 @@ template <class Bits> __HIPIFY_DEVICE unsigned match_all(unsigned mask, Bits bit
 } // namespace __hipify
 
 __HIPIFY_DEVICE unsigned __activemask() { return __hipify::ballot(true); }
-__HIPIFY_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) { return __hipify::ballot(predicate) & mask; }
+__HIPIFY_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) { return __hipify_meet(mask), __hipify::ballot(predicate) & mask; }
 __HIPIFY_DEVICE int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 __HIPIFY_DEVICE int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
 __HIPIFY_DEVICE int __uni_sync(unsigned mask, int predicate) { return __all_sync(mask, predicate) | !__any_sync(mask, predicate); }
-__HIPIFY_DEVICE unsigned __ballot(int predicate) { return __ballot_sync(~0u, predicate); }
+__HIPIFY_DEVICE unsigned __ballot(int predicate) { return __hipify::ballot(predicate); }
 __HIPIFY_DEVICE int __any(int predicate) { return __any_sync(~0u, predicate); }
 __HIPIFY_DEVICE int __all(int predicate) { return __all_sync(~0u, predicate); }
 
 // Overloads, not templates, so that arguments convert as they do with nvcc. The forms without a
 // mask are those of GPUs before sm_70.
 #define __HIPIFY_SHUFFLE(Value, name, Operand, source)                                             \
-  __HIPIFY_DEVICE Value name##_sync(unsigned, __HIPIFY_MAYBE_UNSET Value value, Operand operand, int width = 32) { \
+  __HIPIFY_DEVICE Value name##_sync(unsigned mask, __HIPIFY_MAYBE_UNSET Value value, Operand operand, int width = 32) { \
+    __hipify_meet(mask);                                                                           \
     return __hipify::read_lane(value, __hipify::source(operand & 31, width));                      \
   }                                                                                                \
   __HIPIFY_DEVICE Value name(__HIPIFY_MAYBE_UNSET Value value, Operand operand, int width = 32) {  \

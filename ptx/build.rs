@@ -1,0 +1,3 @@
+fn main() -> std::io::Result<()> {
+    hipify_carry::export_digest(&["src".as_ref()])
+}

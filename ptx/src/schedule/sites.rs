@@ -1,0 +1,77 @@
+//! The kinds of instruction that matter for waiting.
+
+use crate::ir::{Function, Instruction};
+
+/// Each warp function of our headers starts by calling this with its mask. It is empty, unless we take it over.
+pub const MEET: &str = "@__hipify_meet";
+
+/// ROCm's own code is written for wavefronts in lockstep.
+pub fn is_from_rocm(function: &Function) -> bool {
+    ["@__ockl_", "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
+}
+
+pub fn is_barrier(instruction: &Instruction) -> bool {
+    instruction.callee() == Some("@llvm.amdgcn.s.barrier")
+}
+
+/// A read that is meant to see what other threads write.
+pub fn is_coherent_read(instruction: &Instruction) -> bool {
+    match instruction.opcode() {
+        "load" => instruction.has_flag("atomic") || instruction.has_flag("volatile"),
+        opcode => matches!(opcode, "atomicrmw" | "cmpxchg"),
+    }
+}
+
+/// It makes the plain reads around it happen again.
+pub fn is_fence(instruction: &Instruction) -> bool {
+    let is_empty_assembly = instruction.assembly().is_some_and(|(_, rest)| rest.starts_with("sideeffect \"\""));
+    instruction.opcode() == "fence" || is_empty_assembly || instruction.callee() == Some("@llvm.amdgcn.s.sleep")
+}
+
+pub fn is_shared_access(instruction: &Instruction) -> bool {
+    is_coherent_read(instruction) || is_fence(instruction)
+}
+
+/// It reads the registers of other lanes. `__activemask` only asks which lanes are there.
+pub fn is_cross_lane(instruction: &Instruction) -> bool {
+    const KINDS: [&str; 8] =
+        ["ds.bpermute", "ds.permute", "ds.swizzle", "update.dpp", "mov.dpp", "permlane", "mfma", "wmma"];
+    let Some(name) = instruction.callee().and_then(|callee| callee.strip_prefix("@llvm.amdgcn.")) else { return false };
+    KINDS.iter().any(|kind| name.starts_with(kind))
+        || name.starts_with("ballot") && instruction.arguments() != ["i1 true"]
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Memory {
+    Shared,
+    Global,
+    Private,
+    Any,
+}
+
+impl Memory {
+    pub fn of(address: &str) -> Self {
+        match address.split(' ').nth(1).unwrap_or_default() {
+            "addrspace(3)" => Self::Shared,
+            "addrspace(1)" | "addrspace(4)" => Self::Global,
+            "addrspace(5)" => Self::Private,
+            _ => Self::Any,
+        }
+    }
+
+    pub fn written_by(instruction: &Instruction) -> Option<Self> {
+        let is_opaque =
+            |callee: &str| !callee.starts_with("@llvm.") && callee != MEET || callee.starts_with("@llvm.mem");
+        match instruction.opcode() {
+            "load" => None,
+            "call" if instruction.assembly().is_none() => {
+                instruction.callee().is_none_or(is_opaque).then_some(Self::Any)
+            }
+            _ => instruction.address().map(Self::of),
+        }
+    }
+
+    pub fn may_overlap(self, other: Self) -> bool {
+        self != Self::Private && other != Self::Private && (self == other || self == Self::Any || other == Self::Any)
+    }
+}

@@ -1,0 +1,177 @@
+//! Cuts a kernel at every place where a thread may wait, and joins the pieces in one loop.
+//!
+//! ```text
+//! head:   go to the piece that this thread may run now, or else to the latch
+//! piece:  … note the next piece and what it waits for; go to the latch
+//! latch:  all lanes together decide who may go on; leave when every thread has ended
+//! ```
+
+use std::collections::{HashMap, HashSet};
+
+use super::{
+    hazards::Analysis,
+    sites::{MEET, is_barrier, is_cross_lane},
+    slots,
+};
+use crate::ir::{Block, Function, Instruction, Module, flow::reach, text::value_of};
+
+pub const DECLARATION: &str = "declare i32 @__hipify_take_turn(i32, i32, i32) convergent";
+
+/// The `wait` of `hipify/ptx/schedule.h`.
+#[derive(Clone, Copy)]
+enum Wait {
+    Nothing,
+    Warp,
+    Block,
+    Ended,
+}
+
+const STATE: [&str; 3] = ["%turn.wait", "%turn.mask", "%turn.piece"];
+
+#[derive(Default)]
+struct Pieces {
+    blocks: Vec<Block<'static>>,
+    /// The blocks that a thread can resume at. Their numbers start at 1.
+    starts: Vec<String>,
+}
+
+/// The new blocks of `function`.
+pub fn take_turns(module: &Module, function: &Function, analysis: &Analysis) -> Vec<Block<'static>> {
+    let mut pieces = Pieces::default();
+    let is_allocation = |instruction: &&Instruction| instruction.opcode() == "alloca";
+    // Numbers must rise through a function, so the moved allocations get names.
+    let allocations: HashSet<_> =
+        function.blocks[0].instructions.iter().filter(is_allocation).filter_map(Instruction::result).collect();
+    let renamed =
+        |name: &str| allocations.contains(name).then(|| format!("%turn.local.{}", name[1..].replace('"', "")));
+    pieces.open("%turn.entry".into());
+    STATE.iter().for_each(|name| pieces.push(format!("{name} = alloca i32, addrspace(5)")));
+    for allocation in function.blocks[0].instructions.iter().filter(is_allocation) {
+        let name = allocation.result().and_then(renamed).unwrap_or_default();
+        pieces.push(format!("{name} = alloca {}", allocation.rest()));
+    }
+    pieces.starts.push(function.blocks[0].label.clone());
+    pieces.note(Wait::Nothing, "0");
+    pieces.push("br label %turn.head".into());
+
+    let scattered = scattered_blocks(function, analysis);
+    // For each edge, the block that it now leaves from.
+    let (mut ends, mut detours) = (HashMap::new(), HashMap::new());
+    for (place, block) in function.blocks.iter().enumerate() {
+        let kept = block
+            .instructions
+            .iter()
+            .filter(|it| !is_dropped(it) && !it.result().is_some_and(|name| allocations.contains(name)));
+        pieces.open(block.label.clone());
+        pieces.cut(kept.map(|instruction| instruction.with_uses(renamed)), scattered.contains(&place));
+        let end = pieces.blocks.len() - 1;
+        ends.insert(block.label.as_str(), pieces.blocks[end].label.clone());
+        for spin in analysis.spins.iter().filter(|spin| spin.cycle.latch == place) {
+            let header = function.blocks[spin.cycle.header].label.as_str();
+            detours.insert((block.label.as_str(), header), pieces.detour(end, header));
+        }
+    }
+    for Block { label, instructions } in &mut pieces.blocks {
+        for phi in instructions.iter_mut().filter(|instruction| instruction.opcode() == "phi") {
+            *phi = phi.with_uses(|from| detours.get(&(from, label.as_str())).or(ends.get(from)).cloned());
+        }
+    }
+    slots::demote(module, &mut pieces.blocks);
+    let place = function.instructions().map(Instruction::debug_suffix).find(|place| !place.is_empty());
+    pieces.join(&place.unwrap_or_default())
+}
+
+/// Neither holds once the pieces take turns.
+fn is_dropped(instruction: &Instruction) -> bool {
+    let is_note = |callee: &str| callee.starts_with("@llvm.lifetime.") || callee.starts_with("@llvm.dbg.");
+    instruction.text().starts_with("#dbg_") || instruction.callee().is_some_and(is_note)
+}
+
+/// The blocks that the lanes of a warp may enter one by one, having left a spin loop at different times.
+fn scattered_blocks(function: &Function, analysis: &Analysis) -> HashSet<usize> {
+    let gathers =
+        |block: usize| function.blocks[block].instructions.iter().any(|it| is_barrier(it) || it.callee() == Some(MEET));
+    let (successors, headers) = (&analysis.flow.successors, analysis.spins.iter().map(|spin| spin.cycle.header));
+    let passed = reach(successors, headers, |block| !gathers(block));
+    passed.iter().flat_map(|&block| &successors[block]).chain(&passed).copied().collect()
+}
+
+impl Pieces {
+    fn open(&mut self, label: String) {
+        self.blocks.push(Block { label, instructions: Vec::new() });
+    }
+
+    fn push(&mut self, instruction: String) {
+        self.blocks.last_mut().expect("a block is open").instructions.push(instruction.into());
+    }
+
+    /// Notes that the thread goes on at the latest start.
+    fn note(&mut self, wait: Wait, mask: &str) {
+        let values = [(wait as u8).to_string(), mask.to_owned(), self.starts.len().to_string()];
+        STATE
+            .iter()
+            .zip(values)
+            .for_each(|(name, value)| self.push(format!("store i32 {value}, ptr addrspace(5) {name}")));
+    }
+
+    /// Ends the open block, and opens the one that the thread resumes at.
+    fn pause(&mut self, wait: Wait, mask: &str) {
+        let label = format!("%turn.resume.{}", self.starts.len());
+        self.starts.push(label.clone());
+        self.note(wait, mask);
+        self.push("br label %turn.latch".into());
+        self.open(label);
+    }
+
+    fn cut(&mut self, instructions: impl Iterator<Item = Instruction<'static>>, mut is_scattered: bool) {
+        for instruction in instructions {
+            if is_barrier(&instruction) {
+                self.pause(Wait::Block, "0");
+                is_scattered = false;
+            } else if instruction.callee() == Some(MEET) {
+                self.pause(Wait::Warp, instruction.arguments().first().map_or("-1", |mask| value_of(mask)));
+                is_scattered = false;
+            } else if instruction.opcode() == "ret" {
+                self.note(Wait::Ended, "0");
+                self.push("br label %turn.latch".into());
+            } else {
+                // A warp function that names no lanes means them all.
+                if is_cross_lane(&instruction) && std::mem::take(&mut is_scattered) {
+                    self.pause(Wait::Warp, "-1");
+                }
+                self.push(instruction.text().into());
+            }
+        }
+    }
+
+    /// Leads the way back from the block at `latch` to `header` through a pause. Returns the block that now ends it.
+    fn detour(&mut self, latch: usize, header: &str) -> String {
+        let label = format!("%turn.spin.{}", self.starts.len());
+        let branch = self.blocks[latch].instructions.last_mut().expect("the block has been closed");
+        *branch = branch.with_uses(|name| (name == header).then(|| label.clone()));
+        // A `phi` has one entry for each edge, and a `switch` may have had several.
+        let edges = branch.successors().filter(|&name| name == label).count();
+        self.open(label);
+        self.pause(Wait::Nothing, "0");
+        let cases: String = (1..edges).map(|case| format!("i32 {case}, label {header} ")).collect();
+        self.push(format!("switch i32 0, label {header} [ {cases}]"));
+        self.starts[self.starts.len() - 1].clone()
+    }
+
+    fn join(mut self, debug_place: &str) -> Vec<Block<'static>> {
+        let cases: String =
+            self.starts.iter().zip(1..).map(|(label, number)| format!("i32 {number}, label {label} ")).collect();
+        self.open("%turn.head".into());
+        self.push("%turn.now = phi i32 [ 1, %turn.entry ], [ %turn.next, %turn.latch ]".into());
+        self.push(format!("switch i32 %turn.now, label %turn.latch [ {cases}]"));
+        self.open("%turn.latch".into());
+        STATE.iter().for_each(|name| self.push(format!("{name}.value = load i32, ptr addrspace(5) {name}")));
+        let arguments = STATE.map(|name| format!("i32 {name}.value")).join(", ");
+        self.push(format!("%turn.next = call i32 @__hipify_take_turn({arguments}){debug_place}"));
+        self.push("%turn.is_over = icmp slt i32 %turn.next, 0".into());
+        self.push("br i1 %turn.is_over, label %turn.end, label %turn.head".into());
+        self.open("%turn.end".into());
+        self.push("ret void".into());
+        self.blocks
+    }
+}
