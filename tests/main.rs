@@ -7,6 +7,7 @@ mod emulator;
 mod native;
 mod nvcc;
 mod programs;
+mod ptx;
 mod remote;
 mod shim;
 mod support;

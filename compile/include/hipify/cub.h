@@ -71,10 +71,12 @@ template <int Threads, int = 0> __HIPIFY_BOTH unsigned WarpMask(unsigned warp) {
 __HIPIFY_DEVICE int WARP_ANY(int predicate, unsigned mask) { return __any_sync(mask, predicate); }
 __HIPIFY_DEVICE int WARP_ALL(int predicate, unsigned mask) { return __all_sync(mask, predicate); }
 __HIPIFY_DEVICE int WARP_BALLOT(int predicate, unsigned mask) { return __ballot_sync(mask, predicate); }
-template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleUp(Value value, int distance, int first, unsigned) {
+template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleUp(Value value, int distance, int first, unsigned mask) {
+  __hipify_meet(mask);
   return __hipify::read_lane(value, __hipify::source_up(int(LaneId() % Threads) - distance >= first ? distance : 0, Threads));
 }
-template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleDown(Value value, int distance, int last, unsigned) {
+template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleDown(Value value, int distance, int last, unsigned mask) {
+  __hipify_meet(mask);
   return __hipify::read_lane(value, __hipify::source_down(int(LaneId() % Threads) + distance <= last ? distance : 0, Threads));
 }
 } // namespace cub

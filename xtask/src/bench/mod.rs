@@ -5,6 +5,7 @@ mod code;
 mod compilers;
 mod kernels;
 mod launches;
+mod montgomery;
 mod routes;
 mod scaling;
 mod timing;
@@ -26,6 +27,7 @@ const SECTIONS: &[Section] = &[
     ("cold", builds::cold),
     ("launch", launches::overhead),
     ("code", code::compare),
+    ("montgomery", montgomery::compare),
     ("routes", routes::run),
     ("scaling", scaling::run),
 ];

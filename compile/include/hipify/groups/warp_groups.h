@@ -26,12 +26,13 @@ template <class Group> class __lane_collectives {
   __HIPIFY_DEVICE const Group& self() const { return *static_cast<const Group*>(this); }
 
 public:
-  __HIPIFY_DEVICE void sync() const { __syncwarp(); }
+  __HIPIFY_DEVICE void sync() const { __syncwarp(self().__mask()); }
   __HIPIFY_DEVICE int any(int predicate) const { return __any_sync(self().__mask(), predicate); }
   __HIPIFY_DEVICE int all(int predicate) const { return __all_sync(self().__mask(), predicate); }
   __HIPIFY_DEVICE unsigned ballot(int predicate) const { return self().__by_rank(__ballot_sync(self().__mask(), predicate)); }
 
   template <class Value> __HIPIFY_DEVICE Value shfl(Value value, int rank) const {
+    __hipify_meet(self().__mask());
     return __hipify::from_lane(value, self().__lane_of(unsigned(rank) % self().size()));
   }
   template <class Value> __HIPIFY_DEVICE Value shfl_up(Value value, unsigned delta) const {
@@ -104,6 +105,7 @@ public:
   static __host__ __device__ constexpr unsigned num_threads() { return Size; }
   static __HIPIFY_DEVICE unsigned thread_rank() { return __hipify::warp_lane() % Size; }
   template <class Value> __HIPIFY_DEVICE Value shfl_xor(Value value, unsigned mask) const {
+    __hipify_meet(this->__mask());
     return __hipify::read_lane(value, __hipify::source_xor(mask, Size));
   }
 

@@ -1,0 +1,87 @@
+//! Inline PTX and waiting threads: what is refused, and what translated source keeps. `fixtures/programs/ptx` has the rest.
+
+use std::fs;
+
+use crate::support::{Run, Sandbox, fixture};
+
+/// The errors for `source`, which hold each of `words`.
+fn refused(source: &str, flags: &str, words: &[&str]) -> String {
+    let sandbox = Sandbox::new();
+    sandbox.write("kernel.cu", source);
+    sandbox.hipify(&format!("nvcc {flags} kernel.cu")).fails_with(words)
+}
+
+#[test]
+fn each_refusal_has_its_line_and_dead_code_has_none() {
+    let source = r#"__device__ void tensor_memory(bool wanted) { if (wanted) asm("tcgen05.fence::after_thread_sync;"); }
+__device__ void warpgroup() {
+  asm volatile("wgmma.fence.sync.aligned;");
+}
+__global__ void kernel(int* out) {
+  tensor_memory(false);
+  warpgroup();
+  asm("add.sat.u32 %0, 1, 2;" : "=r"(out[0]));
+  asm("mov.u32 %0, %cluster_ctarank;" : "=r"(out[1]));
+  asm("@p mov.u32 %0, 1;" : "=r"(out[2]));
+  asm("bra elsewhere;");
+  asm("cp.async.bulk.tensor.1d.shared::cluster.global [%0], [%1, {%0}];" :: "r"(1), "l"(out));
+}"#;
+    let errors = refused(source, "--ptx", &[]);
+    let messages: Vec<_> = errors.split("error: ").skip(1).collect();
+    let expected = [
+        ["kernel.cu:3:3", "`wgmma.fence.sync.aligned` has no counterpart", "compute-capability"],
+        ["kernel.cu:8:3", "`add.sat.u32` is not a form of `add`", "spelling"],
+        ["kernel.cu:9:3", "thread block clusters", "compute-capability"],
+        ["kernel.cu:10:3", "`p` is not a declared register", "declare registers"],
+        ["kernel.cu:11:3", "the label `elsewhere`", "one statement"],
+        ["kernel.cu:12:3", "tensor memory accelerator", "compute-capability"],
+    ];
+    assert_eq!(messages.len(), expected.len(), "{errors}");
+    for (message, words) in messages.iter().zip(expected) {
+        assert!(words.iter().all(|word| message.contains(word)), "{message}");
+    }
+}
+
+#[test]
+fn relocatable_code_is_refused_when_it_is_compiled() {
+    refused("\n__device__ void f() { asm(\"wgmma.fence.sync.aligned;\"); }", "-dc", &["kernel.cu:2:23", "warpgroups"]);
+}
+
+#[test]
+fn a_lock_behind_a_function_pointer_is_refused() {
+    let source = "__device__ void lock(int* word) {
+  while (atomicCAS(word, 0, 1)) {}
+}
+__device__ void (*action)(int*) = lock;
+__global__ void kernel(int* word) { action(word); atomicExch(word, 0); }";
+    refused(source, "--ptx", &["kernel.cu:2:10", "wait for each other", "function pointer"]);
+}
+
+#[test]
+fn a_translation_lowers_statements_that_stand_alone() {
+    let sandbox = Sandbox::new();
+    let source = r#"#include <cstdio>
+typedef char u32;
+__global__ void kernel(unsigned a) {
+  unsigned low, high;
+  asm("{ .reg .u32 t; mov.u32 t, %laneid; add.cc.u32 %0, %2, 2; addc.u32 %1, t, %ntid.x; }" : "=r"(low), "=r"(high) : "r"(a));
+  printf("%u %u\n", low, high);
+}
+int main() { kernel<<<1, 1>>>(~0u); return cudaDeviceSynchronize(); }"#;
+    sandbox.write("alone.cu", source);
+    let translated = sandbox.hipify("translate alone.cu").succeeds();
+    assert!(!translated.contains("asm("), "{translated}");
+    sandbox.write("translated.cu", translated);
+    sandbox.hipify("nvcc --libraries native translated.cu -o program").succeeds();
+    assert_eq!(sandbox.run("program"), "1 2\n");
+    sandbox.hipify("translate").arg(fixture("programs/ptx/ptx_carry.cu")).fails_with(&["ptx_carry.cu:4:", "carry flag"]);
+}
+
+#[test]
+fn every_opcode_is_in_a_recorded_program() {
+    let folders = ["programs/ptx", "programs/slow/ptx"].map(fixture);
+    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let text: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let words: Vec<_> = text.split([' ', '"', '\n', ';']).filter_map(|name| name.split('.').next()).collect();
+    assert_eq!(hipify_ptx::opcodes().filter(|opcode| !words.contains(opcode)).collect::<Vec<_>>(), [""; 0]);
+}
