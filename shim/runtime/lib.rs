@@ -19,6 +19,7 @@ mod settings;
 mod status;
 
 mod cublas;
+mod cublaslt;
 mod cudnn;
 mod curand;
 mod driver;

@@ -14,7 +14,6 @@ const ROCM_MAJOR: u32 = if cfg!(rocm6) { 6 } else { 7 };
 
 pub static HIP: Library = Library::new(if cfg!(rocm6) { &["libamdhip64.so.6"] } else { &["libamdhip64.so.7"] });
 pub static HIPBLAS: Library = Library::new(if cfg!(rocm6) { &["libhipblas.so.2"] } else { &["libhipblas.so.3"] });
-#[allow(dead_code, reason = "a row or a hand-written function may call it")]
 pub static HIPBLASLT: Library = Library::new(&["libhipblaslt.so.1", "libhipblaslt.so.0"]);
 pub static HIPRAND: Library = Library::new(&["libhiprand.so.1"]);
 pub static HIPRTC: Library = Library::new(if cfg!(rocm6) { &["libhiprtc.so.6"] } else { &["libhiprtc.so.7"] });

@@ -92,8 +92,12 @@ pub fn refuse<S: Status>(name: &str, reason: &str) -> S {
 }
 
 fn explain(name: &str, error: &Error) {
-    if let Error::Explained(_, text) = error {
-        log_once(format!("cargo-hipify: {name}: {text}\n"));
+    match error {
+        Error::Explained(_, text) => log_once(format!("cargo-hipify: {name}: {text}\n")),
+        Error::Hipblas(HIPBLAS_STATUS_NOT_SUPPORTED) => log_once(format!(
+            "cargo-hipify: {name}: not supported: this hipBLAS has no code for these types or options\n"
+        )),
+        _ => {}
     }
 }
 
@@ -112,7 +116,7 @@ pub fn status_of<S: Status>(error: &Error) -> S {
     })
 }
 
-fn log_once(line: String) {
+pub fn log_once(line: String) {
     static LOGGED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
     let mut logged = lock(&LOGGED);
     if !logged.contains(&line) {

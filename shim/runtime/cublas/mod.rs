@@ -1,6 +1,26 @@
-//! cuBLAS, on hipBLAS.
+//! cuBLAS, on hipBLAS. Most of its functions are rows of the mappings, and these are the ones that hipBLAS lacks.
+//!
+//! A function that is generic over its integers is also its own `_64` form.
 
-use crate::{gpu::device, prelude::*, settings, status::library_status};
+mod copies;
+mod grouped;
+mod handle;
+mod mixed;
+mod vectors;
+
+pub use copies::*;
+pub use grouped::*;
+pub use handle::*;
+pub use mixed::*;
+pub use vectors::*;
+
+use crate::{prelude::*, settings, status::library_status};
+
+/// `i32`, or `i64` in a `_64` function.
+pub trait Integer: Copy + Into<i64> {}
+
+impl Integer for i32 {}
+impl Integer for i64 {}
 
 library_status! {
     cublasStatus_t {
@@ -21,19 +41,19 @@ library_status! {
     }
 }
 
-pub unsafe fn cublasCreate_v2(handle: *mut cublasHandle_t) -> Result {
-    get(handle)?;
-    // Without a GPU, ROCm's libraries end the process.
-    device::current()?;
-    let created = fetch(|created| hipblasCreate(created))?;
-    // rocBLAS allows atomics unless told not to, and results would then vary between runs.
-    hipblasSetAtomicsMode(created, HIPBLAS_ATOMICS_NOT_ALLOWED)?;
-    put(handle, created.cast())
+/// Fails for a null handle.
+pub fn require<T>(handle: *mut T) -> Result {
+    if handle.is_null() { Err(CUBLAS_STATUS_NOT_INITIALIZED.into()) } else { Ok(()) }
 }
 
-pub unsafe fn cublasGetVersion_v2(_: cublasHandle_t, version: *mut i32) -> Result {
+/// As `CUBLAS_VERSION` writes it.
+pub fn version() -> i32 {
     let (major, minor) = settings::cuda_version();
-    put(version, major * 10000 + minor * 100)
+    major * 10000 + minor * 100
+}
+
+pub unsafe fn cublasGetVersion_v2(_: cublasHandle_t, number: *mut i32) -> Result {
+    put(number, version())
 }
 
 pub unsafe fn cublasGetProperty(part: libraryPropertyType, value: *mut i32) -> Result {

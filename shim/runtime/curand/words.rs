@@ -1,0 +1,76 @@
+//! The Sobol sequences and the Mersenne twisters, whose words hipRAND makes. Each word becomes one value.
+
+use super::{
+    distribution::{Request, Shape},
+    generator::{Source, WRONG_TYPE},
+    note_difference,
+};
+use crate::{gpu::scratch::Scratch, prelude::*};
+
+pub struct Words {
+    kind: curandRngType_t,
+    generator: hiprandGenerator_t,
+}
+
+impl Words {
+    pub unsafe fn new(kind: curandRngType_t) -> Result<Self> {
+        let words = Self { kind, generator: fetch(|generator| hiprandCreateGenerator(generator, kind.to_rocm()?))? };
+        if !matches!(kind, CURAND_RNG_QUASI_DEFAULT | CURAND_RNG_QUASI_SOBOL32 | CURAND_RNG_QUASI_SOBOL64) {
+            note_difference(&kind.describe());
+        }
+        Ok(words)
+    }
+
+    fn is_twister(&self) -> bool {
+        matches!(self.kind, CURAND_RNG_PSEUDO_MTGP32 | CURAND_RNG_PSEUDO_MT19937)
+    }
+}
+
+impl Source for Words {
+    unsafe fn set_seed(&mut self, seed: u64) -> Result {
+        if self.is_twister() { hiprandSetPseudoRandomGeneratorSeed(self.generator, seed) } else { Err(WRONG_TYPE) }
+    }
+
+    unsafe fn set_offset(&mut self, offset: u64) -> Result {
+        if self.is_twister() { Err(WRONG_TYPE) } else { hiprandSetGeneratorOffset(self.generator, offset) }
+    }
+
+    unsafe fn set_ordering(&mut self, ordering: curandOrdering_t) -> Result {
+        hiprandSetGeneratorOrdering(self.generator, ordering.to_rocm()?)
+    }
+
+    unsafe fn set_dimensions(&mut self, dimensions: u32) -> Result {
+        hiprandSetQuasiRandomGeneratorDimensions(self.generator, dimensions)
+    }
+
+    unsafe fn start(&mut self, stream: CUstream) -> Result {
+        hiprandSetStream(self.generator, stream)?;
+        hiprandGenerateSeeds(self.generator)
+    }
+
+    fn word_bytes(&self) -> u32 {
+        if matches!(self.kind, CURAND_RNG_QUASI_SOBOL64 | CURAND_RNG_QUASI_SCRAMBLED_SOBOL64) { 8 } else { 4 }
+    }
+
+    unsafe fn generate(&mut self, request: Request, stream: CUstream) -> Result {
+        let (count, is_long) = (request.count as usize, self.word_bytes() == 8);
+        let fill = |words: *mut c_void| match is_long {
+            true => hiprandGenerateLongLong(self.generator, words.cast(), count),
+            false => hiprandGenerate(self.generator, words.cast(), count),
+        };
+        hiprandSetStream(self.generator, stream)?;
+        if request.distribution.shape == Shape::Bits {
+            return fill(request.output);
+        }
+        let words = Scratch::new(count.saturating_mul(self.word_bytes() as usize), stream)?;
+        fill(words.pointer)?;
+        request.launch(if is_long { c"from_long_words" } else { c"from_words" }, request.count, words.pointer, stream)
+    }
+}
+
+impl Drop for Words {
+    fn drop(&mut self) {
+        // Nobody is left to tell of a failure.
+        let _ = unsafe { hiprandDestroyGenerator(self.generator) };
+    }
+}
