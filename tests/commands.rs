@@ -1,4 +1,4 @@
-//! Settings, the environment, `doctor`, and what each kind of bad input is told.
+//! Settings, the environment and `doctor`.
 
 use std::{fs, os::unix::process::ExitStatusExt};
 
@@ -68,48 +68,8 @@ fn doctor_names_what_it_found_and_fails_without_rocm() {
 }
 
 #[test]
-fn bad_input_gets_one_message_with_its_cause_and_way_out() {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.cu", "__global__ void k() {}");
-    sandbox.write("wide.cu", b"\xff\xfei\0n\0t\0");
-    sandbox.write("loop.txt", "--options-file loop.txt");
-    sandbox.write("broken/bin/hipcc", "");
-    for (arguments, variable, words) in [
-        ("build", ("ROCM_PATH", "/nowhere"), ["ROCM_PATH is `/nowhere`", "unset it"]),
-        ("build", ("ROCM_PATH", "broken"), ["does not work", "set ROCM_PATH to another"]),
-        ("build --gfx gfx1109", ("", ""), ["unknown gfx target `gfx1109`", "did you mean `gfx1100`?"]),
-        ("build --gfx gfx90a:fast", ("", ""), ["unknown feature `fast`", "`xnack`"]),
-        ("run --emulate --gfx gfx908", ("", ""), ["the emulator has no gfx908", "gfx942"]),
-        ("build --libraries both", ("", ""), ["`libraries` cannot be `both`", "`shim` or `native`"]),
-        ("build", ("CUDA_COMPUTE_CAP", "8.3"), ["`CUDA_COMPUTE_CAP` cannot be `8.3`", "such as 7.5"]),
-        ("build --cuda-version 9", ("", ""), ["`cuda-version` cannot be `9`", "such as 12.4"]),
-        ("cache stats", ("CARGO_HIPIFY_CACHE_SIZE", "big"), ["cannot be `big`", "10GiB"]),
-        ("exec -- no-such-program", ("", ""), ["cannot run `no-such-program`", "PATH"]),
-        ("nvcc -c missing.cu", ("", ""), ["cannot read `missing.cu`", "check the path"]),
-        ("nvcc -c wide.cu", ("", ""), ["UTF-16", "save it as UTF-8"]),
-        ("nvcc -c a.cu --use-fast-math", ("", ""), ["unknown nvcc flag `--use-fast-math`", "`--use_fast_math`?"]),
-        ("nvcc -c a.cu -arch", ("", ""), ["`-arch` has no value", "give one"]),
-        ("nvcc -c a.cu -arch=gfx90a", ("", ""), ["unknown GPU architecture `gfx90a`", "sm_80"]),
-        ("nvcc -c a.cu -o a.cu", ("", ""), ["both an input and the output", "another name"]),
-        ("nvcc -c kernel.ptx", ("", ""), ["`kernel.ptx` is compiled already", ".cu source"]),
-        ("nvcc a.cu -lcufft", ("", ""), ["NVIDIA's `cufft`", "hipFFT"]),
-        ("nvcc --options-file loop.txt", ("", ""), ["more than 256 options files", "names itself"]),
-    ] {
-        let message = sandbox.hipify(arguments).envs(Some(variable).filter(|it| !it.0.is_empty())).fails_with(&words);
-        assert_eq!(message.lines().filter(|line| line.starts_with("error")).count(), 1, "{message}");
-    }
-    let mut left: Vec<_> = fs::read_dir(sandbox.path("")).unwrap().map(|file| file.unwrap().file_name()).collect();
-    left.sort();
-    assert_eq!(left, ["a.cu", "broken", "loop.txt", "wide.cu"]);
-    workspace("gxf = 'gfx90a'", "").hipify("build").fails_with(&["unknown setting `gxf`", "did you mean `gfx`?"]);
-}
-
-#[test]
-fn what_the_machine_lacks_is_asked_for() {
-    let sandbox = Sandbox::new();
-    let hide_gpus = ("ROCR_VISIBLE_DEVICES", "");
-    sandbox.hipify("env").env_remove("CARGO_HIPIFY_GFX").envs([hide_gpus]).fails_with(&["no gfx target", "--gfx"]);
+fn a_machine_without_rocm_is_told_so() {
     if hipify_compile::Rocm::locate(None) == Ok(None) {
-        sandbox.hipify("env").env_remove("ROCM_PATH").fails_with(&["no ROCm found", "set ROCM_PATH"]);
+        Sandbox::new().hipify("env").env_remove("ROCM_PATH").fails_with(&["no ROCm found", "set ROCM_PATH"]);
     }
 }

@@ -4,11 +4,11 @@ use std::{fs, path::Path, process::Command};
 
 use crate::support::{Run, Sandbox, TARGETS, clean_command, emulated, fixture, hipify, kept_folder};
 
-const RESULT: &str = "first 10, last 3008, sum 1508500\n";
+pub const RESULT: &str = "first 10, last 3008, sum 1508500\n";
 const RESULT_AFTER_EDIT: &str = "first 20, last 3016, sum 1518500\n";
 
 /// A copy of the `-sys` fixtures that a test may edit.
-fn sys_crates() -> Sandbox {
+pub fn sys_crates() -> Sandbox {
     let sandbox = Sandbox::new();
     for name in ["kernels", "cc-sys", "helper-sys"] {
         let files = walkdir::WalkDir::new(fixture(name)).into_iter().filter_entry(|it| it.file_name() != "target");

@@ -1,9 +1,12 @@
 //! End-to-end tests, in one program so that it is linked once. They need ROCm: run them with `cargo xtask test`.
 
+mod audit;
 mod cache;
 mod commands;
 mod crates;
 mod emulator;
+mod errors;
+mod install;
 mod native;
 mod nvcc;
 mod programs;

@@ -86,6 +86,8 @@ pub enum Command {
     Nvcc,
     /// Write HIP source to read or keep
     Translate(TranslateArguments),
+    /// Tell what in this project and its dependencies will port, without compiling
+    Audit(AuditArguments),
     /// Build, and fill a folder with the programs and the shim that runs on another ROCm machine
     #[command(override_usage = "cargo hipify bundle --out-dir <DIR> [ARGUMENTS OF CARGO BUILD]...")]
     Bundle,
@@ -112,6 +114,31 @@ pub struct TranslateArguments {
     /// The library that cuDNN's calls go to
     #[arg(long, value_name = "LIBRARY", default_value = "miopen")]
     pub dnn: DnnLibrary,
+}
+
+#[derive(Debug, Args)]
+pub struct AuditArguments {
+    /// As JSON, not as a table
+    #[arg(long)]
+    pub json: bool,
+    /// Show every place, not only the first few of each crate
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Only this package and its dependencies
+    #[arg(short, long, value_name = "NAME")]
+    pub package: Option<String>,
+    #[arg(long, value_name = "PATH")]
+    pub manifest_path: Option<Utf8PathBuf>,
+    #[arg(short = 'F', long)]
+    pub features: Vec<String>,
+    #[arg(long)]
+    pub all_features: bool,
+    #[arg(long)]
+    pub no_default_features: bool,
+    #[arg(long)]
+    pub locked: bool,
+    #[arg(long)]
+    pub offline: bool,
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]

@@ -2,8 +2,10 @@
 //!
 //! [`lookup`] and [`header`] serve the translator, [`HEADERS`] the stand-in toolkit, and [`table`] the generators.
 
+mod lacking;
 pub mod table;
 
+pub use lacking::{LACKING, Lacking};
 pub use table::{Action, Kind, Library};
 
 /// Changes whenever a mapping or a header does.

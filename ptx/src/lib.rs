@@ -14,7 +14,7 @@ mod scopes;
 pub mod standalone;
 pub mod syntax;
 
-pub use instructions::{is_opcode, opcodes};
+pub use instructions::{is_opcode, opcodes, refusal};
 
 /// Changes with this crate's code.
 pub const DIGEST: &str = env!("SOURCE_DIGEST");

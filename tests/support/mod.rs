@@ -113,6 +113,18 @@ impl Sandbox {
         command
     }
 
+    /// `text` without what differs between machines and runs.
+    pub fn portable(&self, text: &str) -> String {
+        let text = text.replace(self.0.path().to_str().unwrap(), "[folder]");
+        let cuts = ["This ROCm compiles for ", "cargo-hipify/toolkit-"];
+        let is_progress = |line: &&str| ["Building", "Blocking"].iter().any(|it| line.trim_start().starts_with(it));
+        let shorten = |line: &str| match cuts.iter().find_map(|cut| Some(line.find(cut)? + cut.len())) {
+            Some(end) => format!("{}…\n", &line[..end]),
+            None => format!("{line}\n"),
+        };
+        text.lines().filter(|line| !is_progress(line)).map(shorten).collect()
+    }
+
     /// What the program `name` prints on an emulated gfx1100.
     #[track_caller]
     pub fn run(&self, name: &str) -> String {

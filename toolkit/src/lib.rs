@@ -13,7 +13,7 @@ mod versions;
 pub use context::{Context, EVENTS_VARIABLE, TARGET_ROOT_VARIABLE, WORKSPACE_VARIABLE, current_folder, variable};
 pub use folder::Toolkit;
 pub use hipify_compile::{Error, Result};
-pub use project::{Project, Selection};
+pub use project::{Project, Selection, metadata};
 pub use settings::{Layer, Libraries, Setting, Settings};
 pub use versions::{Capability, CudaVersion};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use cargo_metadata::MetadataCommand;
+use cargo_metadata::{Metadata, MetadataCommand};
 use hipify_cache::{Cache, Inputs, Key, Made, Roots, Sharing, Step};
 use hipify_compile::{Error, Result, did_you_mean};
 use serde::{Deserialize, Serialize};
@@ -58,11 +58,7 @@ impl Project {
     }
 
     fn ask_cargo(manifest: &Utf8Path, package: Option<&str>, inputs: &mut Inputs) -> Result<Self> {
-        let metadata =
-            MetadataCommand::new().manifest_path(manifest).no_deps().exec().map_err(|error| match error {
-                cargo_metadata::Error::CargoMetadata { stderr } => Error::Diagnostics(stderr),
-                other => Error::plain(other),
-            })?;
+        let metadata = metadata(MetadataCommand::new().manifest_path(manifest).no_deps())?;
         let members = metadata.workspace_packages();
         let workspace_manifest = metadata.workspace_root.join("Cargo.toml");
         members.iter().map(|member| &member.manifest_path).chain([&workspace_manifest]).for_each(|it| inputs.watch(it));
@@ -87,6 +83,14 @@ impl Project {
             layer("`[workspace.metadata.hipify]`", &self.workspace_table)?,
         ])
     }
+}
+
+/// Fails with cargo's own message.
+pub fn metadata(command: &MetadataCommand) -> Result<Metadata> {
+    command.exec().map_err(|error| match error {
+        cargo_metadata::Error::CargoMetadata { stderr } => Error::Diagnostics(stderr),
+        other => Error::plain(other),
+    })
 }
 
 fn layer(place: &str, table: &Value) -> Result<Layer> {

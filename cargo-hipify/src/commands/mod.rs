@@ -1,5 +1,6 @@
 //! The commands of `cargo hipify`.
 
+mod audit;
 mod bundle;
 pub mod cache;
 mod cargo;
@@ -29,6 +30,7 @@ pub fn run(cli: Cli) -> Result<ExitCode> {
             roles::nvcc::run(&arguments, &here()?.context)
         }
         Command::Translate(arguments) => translate::run(arguments, &cli.settings),
+        Command::Audit(arguments) => audit::run(arguments, &cli.settings),
         Command::Bundle => bundle::run(&cli.forwarded, &cli.settings),
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -2,21 +2,10 @@
 
 use camino::Utf8Path;
 use hipify_compile::{Error, Result, Rocm};
+use hipify_mappings::Lacking;
 
 const SHIMMED: [&str; 10] =
     ["cuda", "cudart", "cudadevrt", "culibos", "cublas", "cublasLt", "cudnn", "curand", "nvrtc", "nvToolsExt"];
-/// NVIDIA's libraries that the shim lacks, and ROCm's nearest.
-const LACKING: [(&str, &str); 9] = [
-    ("cufft", "hipFFT"),
-    ("cufftw", "hipFFT"),
-    ("cusparse", "hipSPARSE"),
-    ("cusolver", "hipSOLVER"),
-    ("cusolverMg", "hipSOLVER"),
-    ("cutensor", "hipTensor"),
-    ("nccl", "RCCL"),
-    ("nvjpeg", "rocJPEG"),
-    ("nvidia-ml", "AMD SMI"),
-];
 /// What `native` code calls.
 const NATIVE: [&str; 6] = ["amdhip64", "hipblas", "hipblaslt", "MIOpen", "hiprand", "hiprtc"];
 
@@ -33,13 +22,8 @@ pub fn refuse_nvidia_libraries<'a>(arguments: impl Iterator<Item = &'a str>, our
         let Some(name) = argument.strip_prefix("-l").or_else(|| in_file_name().filter(|_| is_library)) else {
             continue;
         };
-        if let Some((name, nearest)) = LACKING.iter().find(|(lacking, _)| *lacking == name.trim_end_matches("_static"))
-        {
-            let help = format!("turn off the feature that needs it, or port that part to {nearest}");
-            return Err(Error::new(
-                format!("the program links NVIDIA's `{name}`, which cargo-hipify does not provide"),
-                help,
-            ));
+        if let Some(lacking) = Lacking::linked_as(name) {
+            return Err(Error::new(format!("the program links `{name}`, but {}", lacking.cause()), lacking.way_out()));
         }
         let is_ours = || {
             file.canonicalize().ok().zip(ours.canonicalize().ok()).is_some_and(|(file, ours)| file.starts_with(ours))

@@ -18,8 +18,8 @@ pub enum Trial {
         /// A part of a name, and why tests that have it do not run.
         left_out: &'static [(&'static str, &'static str)],
     },
-    /// The program of ours in `fixtures/published/NAME`, which fails unless it computes the right result.
-    Program,
+    /// The program of ours in this folder, which fails unless it computes the right result.
+    Program(&'static str),
 }
 
 const GPU_TESTS: &[&str] = &["cuda", "gpu"];
@@ -33,8 +33,8 @@ const fn suite(
     Published { name, version, variant: "", trial: Trial::Suite { arguments, only, left_out: &[] } }
 }
 
-const fn program(name: &'static str, version: &'static str) -> Published {
-    Published { name, version, variant: "", trial: Trial::Program }
+const fn program(name: &'static str, version: &'static str, folder: &'static str) -> Published {
+    Published { name, version, variant: "", trial: Trial::Program(folder) }
 }
 
 impl Published {
@@ -57,9 +57,13 @@ pub const CRATES: &[Published] = &[
     suite("cudarc", "0.16.6", "--lib --features cuda-version-from-build-system,cudnn", &[]),
     suite("dfdx", "0.13.0", "--lib --features cuda", &[]),
     suite("neptune", "13.0.0", "--lib --release --features cuda,arity8,arity11", &["test_tree_builder", "test_column_tree_builder"]),
-    program("cust", "0.3.2"),
-    program("rcudnn-sys", "0.5.0"),
-    program("sppark", "0.1.16"),
-    program("risc0-sys", "1.5.0"),
-    program("candle-layer-norm", "0.0.1"),
+    program("candle-transformers", "0.11.1", "examples/minilm").called("with all-MiniLM-L6-v2"),
+    program("cust", "0.3.2", "fixtures/published/cust"),
+    program("rcudnn-sys", "0.5.0", "fixtures/published/rcudnn-sys"),
+    program("sppark", "0.1.16", "fixtures/published/sppark"),
+    program("risc0-sys", "1.5.0", "fixtures/published/risc0-sys"),
+    program("candle-layer-norm", "0.0.1", "fixtures/published/candle-layer-norm"),
+    program("dynamics", "0.2.2", "fixtures/published/dynamics"),
+    program("mistralrs-paged-attn", "0.8.1", "fixtures/published/mistralrs-paged-attn"),
+    program("llama-cpp-sys-2", "0.1.161", "fixtures/published/llama-cpp-sys-2"),
 ];

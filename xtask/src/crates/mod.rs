@@ -59,7 +59,7 @@ impl Runner {
         let title = published.title();
         let (source, targets, left_out) = match published.trial {
             Trial::Suite { left_out, .. } => (self.copy_of(published)?, SUITE_TARGETS, left_out),
-            Trial::Program => (shell::root().join("fixtures/published").join(published.name), PROGRAM_TARGETS, &[][..]),
+            Trial::Program(folder) => (shell::root().join(folder), PROGRAM_TARGETS, &[][..]),
         };
         let tests =
             self.build(published, &source, &targets.join(",")).inspect_err(|error| eprintln!("{title}: {error}"));
@@ -103,7 +103,7 @@ impl Runner {
         let mut build = self.hipify(source);
         match published.trial {
             Trial::Suite { arguments, .. } => build.args(["test", "--no-run"]).args(arguments.split(' ')),
-            Trial::Program => build.arg("build"),
+            Trial::Program(_) => build.arg("build"),
         };
         build.args(["--emulate", "--gfx", targets, "--message-format=json-render-diagnostics"]);
         let messages = shell::output(build.stderr(std::process::Stdio::inherit()))?;
@@ -111,7 +111,7 @@ impl Runner {
         for message in Message::parse_stream(messages.as_bytes()) {
             let Message::CompilerArtifact(artifact) = message? else { continue };
             match (artifact.executable, &published.trial) {
-                (Some(program), Trial::Program) => {
+                (Some(program), Trial::Program(_)) => {
                     tests.push(Test { name: "our program".to_owned(), program, arguments: Vec::new() })
                 }
                 (Some(program), Trial::Suite { only, .. }) if artifact.profile.test => {
