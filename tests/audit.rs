@@ -20,7 +20,7 @@ fn workspace() -> Sandbox {
     let header = "#ifndef G\n#define G\n#include <cutlass/half.h>\n#endif";
     member("gemm", "features.cuda = []", &[("k.cu", "#include \"g.h\""), ("include/g.h", header)]);
     let links = r#"fn main() { println!("cargo::rustc-link-lib=dylib=cufft"); }"#;
-    let bindings = "extern { fn cuInit(); fn cuGetExportTable(); }";
+    let bindings = "extern { fn cuInit(); fn cuGetExportTable(); } fn wrap() { cuGetExportTable() }";
     member("cuda-sys", "features.cufft = []", &[("build.rs", links), ("src/lib.rs", bindings)]);
     member("shipped", "description = 'CUDA'", &[("src/lib.rs", "const K: &str =\n include_str!(\"k.ptx\");")]);
     sandbox
@@ -56,7 +56,8 @@ fn features_and_the_package_decide_the_status() {
 
 #[test]
 fn candle_ports() {
-    let (code, crates) = audit(&Sandbox::new(), &format!("--locked --manifest-path {:?}", fixture("candle/Cargo.toml")));
+    let (code, crates) =
+        audit(&Sandbox::new(), &format!("--locked --manifest-path {:?}", fixture("candle/Cargo.toml")));
     let named = |name: &str| crates.iter().find(|it| it["name"] == name).unwrap();
     assert_eq!((code, &named("candle-kernels")["kernel_files"]), (Some(0), &json!(11)));
     let libraries = named("cudarc")["libraries"].as_array().unwrap();

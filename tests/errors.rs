@@ -4,8 +4,8 @@ use std::fs;
 
 use crate::support::{Run, Sandbox};
 
-/// Runs each line, in which variables may come first, and shows it with its messages. None may leave a file behind.
-fn transcript(sandbox: &Sandbox, lines: &str) -> String {
+/// Runs each line, in which variables may come first. None may succeed, or leave a file behind.
+fn assert_messages(snapshot: &str, sandbox: &Sandbox, lines: &str) {
     let files = || fs::read_dir(sandbox.path("")).unwrap().count();
     let (before, mut text) = (files(), String::new());
     for line in lines.lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -15,7 +15,7 @@ fn transcript(sandbox: &Sandbox, lines: &str) -> String {
         text += &format!("$ {line}\n{}\n", sandbox.portable(&message));
         assert_eq!(files(), before, "{line}");
     }
-    text
+    insta::assert_snapshot!(snapshot, text, "each command and its messages");
 }
 
 fn with_files(files: &[(&str, &[u8])]) -> Sandbox {
@@ -34,7 +34,8 @@ fn settings() {
         ("crates/Cargo.toml", &package("package.metadata.hipify.crates.gemm.compute-capability = 3")),
         ("fine/Cargo.toml", &package("")),
     ]);
-    insta::assert_snapshot!(transcript(
+    assert_messages(
+        "settings",
         &sandbox,
         "build --gfx gfx1109
         build --gfx gfx90a:fast
@@ -50,27 +51,29 @@ fn settings() {
         build --manifest-path crates/Cargo.toml
         audit --manifest-path fine/Cargo.toml -p ap
         bundle --manifest-path fine/Cargo.toml
-        bundel"
-    ));
+        bundel",
+    );
 }
 
 #[test]
 fn the_machine() {
     let sandbox = with_files(&[("broken/bin/hipcc", b"")]);
-    insta::assert_snapshot!(transcript(
+    assert_messages(
+        "the_machine",
         &sandbox,
         "ROCM_PATH=/nowhere build
         ROCM_PATH=broken build
         XDG_DATA_HOME=/dev/null/data nvcc -c a.cu
         exec -- no-such-program
         exec -- nvidia-smi --reset
-        exec -- nvidia-smi --query-gpu=fan.speed"
-    ));
+        exec -- nvidia-smi --query-gpu=fan.speed",
+    );
 }
 
 #[test]
 fn the_cache() {
-    insta::assert_snapshot!(transcript(
+    assert_messages(
+        "the_cache",
         &with_files(&[]),
         "CARGO_HIPIFY_CACHE_SIZE=big cache stats
         cache prune --max-size big
@@ -80,20 +83,21 @@ fn the_cache() {
         CARGO_HIPIFY_REMOTE_CACHE=somewhere env
         CARGO_HIPIFY_REMOTE_CACHE=ftp://127.0.0.1 env
         CARGO_HIPIFY_REMOTE_CACHE=redis://127.0.0.1/first env
-        CARGO_HIPIFY_REMOTE_CACHE=s3://bucket?colour=red env"
-    ));
+        CARGO_HIPIFY_REMOTE_CACHE=s3://bucket?colour=red env",
+    );
 }
 
 #[test]
 fn nvcc_flags() {
-    insta::assert_snapshot!(transcript(
+    assert_messages(
+        "nvcc_flags",
         &with_files(&[("loop.txt", b"--options-file loop.txt"), ("b.cpp", b""), ("libcudart.so", b"")]),
         "nvcc -c
         nvcc -c a.cu --use-fast-math
         nvcc -c a.cu -arch
         nvcc -c a.cu -arch=gfx90a
         nvcc -c a.cu --fmad=perhaps
-        nvcc -c a.cu -m32
+        nvcc -c a.cu --machine 32
         nvcc -c a.cu --default-stream own
         nvcc -c a.cu --optix-ir
         nvcc -c a.cu -Xcompiler \"'-O2\"
@@ -107,8 +111,8 @@ fn nvcc_flags() {
         nvcc --options-file missing.txt
         nvcc a.cu --cudart=mine
         nvcc a.cu -lcufft
-        nvcc a.cu libcudart.so"
-    ));
+        nvcc a.cu libcudart.so",
+    );
 }
 
 #[test]
@@ -119,11 +123,14 @@ fn sources() {
         ("call.cu", b"void f() { cudaGetExportTable(0, 0); }"),
         ("ptx.cu", b"__global__ void k() { asm volatile(\"wgmma.fence.sync.aligned;\"); }"),
         ("syntax.cu", b"__global__ void k(int *p) { asm(\"add.u32 %0, %0;\" : \"+r\"(*p)); }"),
-        ("cluster.cu", b"__global__ void __cluster_dims__(2) k() {}"),
         ("library.cu", b"#include <cutlass/cutlass.h>\n#include <cutlass/half.h>\ncutlass::half_t a;"),
+        ("vendored/cute/layout.hpp", b"#include <cute/config.hpp>\nint a = b, c = d;"),
+        ("vendored/cute/config.hpp", b""),
+        ("vendored.cu", b"#include <cute/layout.hpp>"),
     ]);
     fs::File::create(sandbox.path("huge.cu")).unwrap().set_len(65 << 20).unwrap();
-    insta::assert_snapshot!(transcript(
+    assert_messages(
+        "sources",
         &sandbox,
         "nvcc -c missing.cu
         nvcc -c wide.cu
@@ -131,12 +138,12 @@ fn sources() {
         nvcc -c huge.cu
         nvcc --ptx ptx.cu
         nvcc --ptx syntax.cu
-        nvcc --ptx cluster.cu
         nvcc --ptx library.cu
+        nvcc --ptx vendored.cu -Ivendored
         translate call.cu
         translate a.cu call.cu
         translate a.cu -o .
         translate folder.cu -o out
-        translate missing.cu"
-    ));
+        translate missing.cu",
+    );
 }

@@ -51,7 +51,12 @@ fn from_packages() {
         if file.extension() == Some("crate".as_ref()) {
             let (name, _) = file.file_name().unwrap().to_str().unwrap().rsplit_once('-').unwrap();
             fs::create_dir(packages.path(name)).unwrap();
-            clean_command("tar").args(["--strip-components=1", "-xf"]).arg(&file).arg("-C").arg(packages.path(name)).succeeds();
+            clean_command("tar")
+                .args(["--strip-components=1", "-xf"])
+                .arg(&file)
+                .arg("-C")
+                .arg(packages.path(name))
+                .succeeds();
             patches += &format!("{name}.path = '{}'\n", packages.path(name).display());
         }
     }

@@ -10,8 +10,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::{Inputs, Made, Roots, Sharing, Step};
 
 use crate::{
-    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, lookups::Lookups, messages, options::Pass,
-    process,
+    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, lacking, lookups::Lookups, messages,
+    options::Pass, process,
 };
 
 const PRELUDE: &str = "hipify/prelude.h";
@@ -66,7 +66,7 @@ impl<'a> FrontEnd<'a> {
                 self.translate(&unseen)?;
                 continue;
             }
-            let log = finished.map_err(without_counts)?.log;
+            let log = finished.map_err(|error| for_the_user(error, &sources))?.log;
             let mut inputs = sources.inputs.clone();
             lookups.record(&read?, Some(&sources), &mut inputs)?;
             headers.inspect(|headers| inputs.extend(&headers.inputs));
@@ -157,9 +157,11 @@ impl<'a> FrontEnd<'a> {
     }
 }
 
-fn without_counts(error: Error) -> Error {
+fn for_the_user(error: Error, sources: &Sources) -> Error {
     match error {
-        Error::Diagnostics(log) => Error::Diagnostics(messages::merge([log.as_str()])),
+        Error::Diagnostics(log) => {
+            Error::Diagnostics(lacking::blame(&log, sources).unwrap_or_else(|| messages::merge([log.as_str()])))
+        }
         other => other,
     }
 }

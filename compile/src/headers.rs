@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use crate::HEADERS;
+use crate::{HEADERS, lacking};
 
 const FORWARDING: &str = include_str!("../include/hipify/forwarding.txt");
 
 /// The path and the content of each.
 pub fn headers() -> impl Iterator<Item = (&'static str, Cow<'static, [u8]>)> {
     let forwarding = forwarding_headers(FORWARDING).map(|(name, text)| (name, text.into_bytes().into()));
-    HEADERS.files.iter().map(|&(name, content)| (name, content.into())).chain(forwarding)
+    HEADERS.files.iter().map(|&(name, content)| (name, content.into())).chain(forwarding).chain(lacking::headers())
 }
 
 /// Each header's name and text.

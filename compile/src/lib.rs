@@ -9,6 +9,7 @@ mod front_end;
 mod headers;
 mod jobs;
 mod kernels;
+mod lacking;
 mod lookups;
 mod lowering;
 mod messages;

@@ -64,5 +64,14 @@ pub fn write_whole(path: &Utf8Path, content: &[u8], mode: u32) -> io::Result<()>
         let _ = std::fs::remove_file(path);
         file.persist(path).map(drop).map_err(|error| error.error)
     };
-    write().map_err(|error| io::Error::new(error.kind(), format!("cannot write `{path}`: {}", error.kind())))
+    write().map_err(|error| cannot_write(path, &error))
+}
+
+/// Names `path`, and not the temporary file that stood for it.
+pub fn cannot_write(path: &Utf8Path, error: &io::Error) -> io::Error {
+    let cause = error.to_string();
+    io::Error::new(
+        error.kind(),
+        format!("cannot write `{path}`: {}", cause.split(" at path ").next().unwrap_or(&cause)),
+    )
 }

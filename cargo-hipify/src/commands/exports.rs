@@ -8,7 +8,7 @@ use std::{
 
 use camino::Utf8Path;
 use hipify_cache::{Cache, MOST_ENTRY_BYTES};
-use hipify_toolkit::{Error, Result};
+use hipify_toolkit::{Error, Result, install};
 
 const MARKER: &str = "cargo-hipify-cache";
 /// The marker's content.
@@ -33,7 +33,7 @@ pub fn export(cache: &Cache, path: &Utf8Path) -> Result<usize> {
         archive.into_inner()?.finish()?.persist(path)?;
         Ok::<_, io::Error>(count)
     };
-    write().map_err(|error| Error::plain(format!("cannot export to `{path}`: {error}")))
+    Ok(write().map_err(|error| install::cannot_write(path, &error))?)
 }
 
 /// Returns the number of entries. Each is checked before it is stored, and no name in the archive is used as a path.

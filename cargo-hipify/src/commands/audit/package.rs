@@ -111,7 +111,8 @@ fn surely_read(findings: &[Findings]) -> Vec<bool> {
     let mut pending: Vec<_> = (0..findings.len()).filter(|&index| is_read[index]).collect();
     while let Some(includer) = pending.pop() {
         // The include path is the build script's secret, so any file whose path ends like the name counts.
-        for name in findings[includer].sure_includes.iter().map(|name| Utf8Path::new(name.trim_start_matches(['.', '/'])))
+        for name in
+            findings[includer].sure_includes.iter().map(|name| Utf8Path::new(name.trim_start_matches(['.', '/'])))
         {
             for &index in by_name.get(&name.file_name()).into_iter().flatten() {
                 if findings[index].file.ends_with(name) && !std::mem::replace(&mut is_read[index], true) {

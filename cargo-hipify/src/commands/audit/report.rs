@@ -28,7 +28,8 @@ fn row(audit: &Audit) -> [String; 5] {
         Verdict::Refused => "refused",
         Verdict::Off => "CUDA is off",
     };
-    let libraries = audit.libraries.iter().map(|it| format!("{}{}", it.name, if it.provided { "" } else { " (lacking)" }));
+    let libraries =
+        audit.libraries.iter().map(|it| format!("{}{}", it.name, if it.provided { "" } else { " (lacking)" }));
     [
         format!("{} {}", audit.name, audit.version),
         verdict.to_owned(),

@@ -1,5 +1,7 @@
 //! Reads a file of Rust. C++'s tokens are near enough to tell its names from its strings and comments.
 
+use std::collections::HashSet;
+
 use camino::Utf8Path;
 use hipify_mappings::{Lacking, lookup};
 use hipify_translate::lexer::{Kind, tokenize};
@@ -17,17 +19,22 @@ pub struct Role {
 pub fn read<'a>(file: &'a Utf8Path, source: &[u8], role: &Role) -> Findings<'a> {
     let source = &source[..memchr::memmem::find(source, b"#[cfg(test)]").unwrap_or(source.len())];
     let (tokens, mut findings) = (tokenize(source), Findings::new(file));
+    let mut declared = HashSet::new();
     for (index, token) in tokens.iter().enumerate() {
         let (before, text) = (&source[..token.span().start], token.text(source));
         let earlier = |back: usize| index.checked_sub(back).map(|it| tokens[it].text(source)).unwrap_or_default();
         match token.kind {
             Kind::Identifier if tokens.get(index + 1).is_some_and(|next| next.is(b'(')) => match lookup(&text) {
-                Some(mapping) if *earlier(1) == *b"fn" => _ = findings.declare(mapping),
-                Some(mapping) => {
+                Some(mapping) if *earlier(1) == *b"fn" => {
+                    findings.declare(mapping);
+                    declared.insert(text);
+                }
+                // Generated bindings wrap every function, used or not.
+                Some(mapping) if !declared.contains(&text) => {
                     findings.only_if = Some("the program makes this call".to_owned());
                     findings.call(before, &text, mapping, mapping.shim);
                 }
-                None => {}
+                _ => {}
             },
             Kind::String => {
                 let text = String::from_utf8_lossy(&text);
