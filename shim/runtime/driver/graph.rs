@@ -3,10 +3,9 @@
 //! CUDA's edges can carry data that lets a node start early. HIP's cannot, so every edge is of the plain kind, whose
 //! data is all zero. `Edge` is the runtime's or the driver's struct for it.
 
-use super::launch::shape;
-use crate::{gpu::launch::Extra, prelude::*};
+use crate::prelude::*;
 
-unsafe fn require_plain<Edge>(edges: *const Edge, count: usize) -> Result {
+pub(super) unsafe fn require_plain<Edge>(edges: *const Edge, count: usize) -> Result {
     let bytes = if edges.is_null() { &[] } else { array(edges.cast::<u8>(), count.saturating_mul(size_of::<Edge>()))? };
     match bytes.iter().all(|byte| *byte == 0) {
         true => Ok(()),
@@ -103,90 +102,6 @@ pub unsafe fn cuStreamGetCaptureInfo_v3<Edge>(
     put(state, Paired::from_rocm(theirs)?)
 }
 
-/// Runs `set` with HIP's form of a kernel node.
-unsafe fn with_kernel_node(node: &CUDA_KERNEL_NODE_PARAMS, set: impl FnOnce(&hipKernelNodeParams) -> Result) -> Result {
-    let (grid, block) =
-        ([node.gridDimX, node.gridDimY, node.gridDimZ], [node.blockDimX, node.blockDimY, node.blockDimZ]);
-    let kernel = if node.func.is_null() { node.kern.cast() } else { node.func.cast() };
-    let mut extra = Extra::read(node.extra)?;
-    set(&shape(grid, block, node.sharedMemBytes, null_mut()).node(kernel, node.kernelParams, &mut extra)?)
-}
-
-pub unsafe fn cuGraphAddKernelNode_v2(
-    node: *mut CUgraphNode,
-    graph: CUgraph,
-    after: *const CUgraphNode,
-    count: usize,
-    parameters: *const CUDA_KERNEL_NODE_PARAMS,
-) -> Result {
-    with_kernel_node(get(parameters)?, |theirs| hipGraphAddKernelNode(node, graph, after, count, theirs))
-}
-
-/// CUDA 11's parameters are the beginning of today's.
-pub unsafe fn cuGraphAddKernelNode(
-    node: *mut CUgraphNode,
-    graph: CUgraph,
-    after: *const CUgraphNode,
-    count: usize,
-    parameters: *const CUDA_KERNEL_NODE_PARAMS_v1,
-) -> Result {
-    cuGraphAddKernelNode_v2(node, graph, after, count, &crate::convert::common_bytes(*get(parameters)?))
-}
-
-pub unsafe fn cuGraphKernelNodeSetParams_v2(node: CUgraphNode, parameters: *const CUDA_KERNEL_NODE_PARAMS) -> Result {
-    with_kernel_node(get(parameters)?, |theirs| hipGraphKernelNodeSetParams(node, theirs))
-}
-
-pub unsafe fn cuGraphExecKernelNodeSetParams_v2(
-    graph: CUgraphExec,
-    node: CUgraphNode,
-    parameters: *const CUDA_KERNEL_NODE_PARAMS,
-) -> Result {
-    with_kernel_node(get(parameters)?, |theirs| hipGraphExecKernelNodeSetParams(graph, node, theirs))
-}
-
-pub unsafe fn cuGraphKernelNodeGetParams_v2(node: CUgraphNode, parameters: *mut CUDA_KERNEL_NODE_PARAMS) -> Result {
-    let theirs = fetch(|theirs| hipGraphKernelNodeGetParams(node, theirs))?;
-    let ours = CUDA_KERNEL_NODE_PARAMS {
-        func: theirs.func.cast(),
-        gridDimX: theirs.gridDim.x,
-        gridDimY: theirs.gridDim.y,
-        gridDimZ: theirs.gridDim.z,
-        blockDimX: theirs.blockDim.x,
-        blockDimY: theirs.blockDim.y,
-        blockDimZ: theirs.blockDim.z,
-        sharedMemBytes: theirs.sharedMemBytes,
-        kernelParams: theirs.kernelParams,
-        extra: theirs.extra,
-        ..zeroed()
-    };
-    put(parameters, ours)
-}
-
-unsafe fn hip_context() -> Result<hipCtx_t> {
-    fetch(|context| hipCtxGetCurrent(context))
-}
-
-pub unsafe fn cuGraphAddMemcpyNode(
-    node: *mut CUgraphNode,
-    graph: CUgraph,
-    after: *const CUgraphNode,
-    count: usize,
-    copy: *const CUDA_MEMCPY3D,
-    _: CUcontext,
-) -> Result {
-    hipDrvGraphAddMemcpyNode(node, graph, after, count, &get(copy)?.to_rocm()?, hip_context()?)
-}
-
-pub unsafe fn cuGraphExecMemcpyNodeSetParams(
-    graph: CUgraphExec,
-    node: CUgraphNode,
-    copy: *const CUDA_MEMCPY3D,
-    _: CUcontext,
-) -> Result {
-    hipDrvGraphExecMemcpyNodeSetParams(graph, node, &get(copy)?.to_rocm()?, hip_context()?)
-}
-
 /// Updates `instance`, and has `report` told the outcome and the node that caused it, also if the update fails.
 pub unsafe fn update_graph<Outcome: Paired<Rocm = hipGraphExecUpdateResult>>(
     instance: CUgraphExec,
@@ -206,6 +121,18 @@ pub unsafe fn cuGraphExecUpdate_v2(
 ) -> Result {
     update_graph(instance, graph, |result, errorNode| {
         put_optional(info, CUgraphExecUpdateResultInfo { result, errorNode, errorFromNode: null_mut() })
+    })
+}
+
+pub unsafe fn cuGraphExecUpdate(
+    instance: CUgraphExec,
+    graph: CUgraph,
+    blamed: *mut CUgraphNode,
+    outcome: *mut CUgraphExecUpdateResult,
+) -> Result {
+    update_graph(instance, graph, |result, node| {
+        put_optional(outcome, result);
+        put_optional(blamed, node);
     })
 }
 
@@ -239,8 +166,4 @@ pub unsafe fn cuGraphInstantiateWithParams<Parameters: Paired<Rocm = hipGraphIns
     theirs.flags = instantiation_flags(flags)?;
     let result = hipGraphInstantiateWithParams(instance, graph, &mut theirs);
     put(parameters, Parameters::from_rocm(hipGraphInstantiateParams { flags, ..theirs })?).and(result)
-}
-
-pub unsafe fn cuGraphMemFreeNodeGetParams(node: CUgraphNode, address: *mut CUdeviceptr) -> Result {
-    hipGraphMemFreeNodeGetParams(node, address.cast())
 }

@@ -6,6 +6,7 @@ mod graph;
 mod launch;
 mod memory;
 mod module;
+mod nodes;
 
 pub use context::*;
 pub use entry_points::*;
@@ -13,10 +14,17 @@ pub use graph::*;
 pub use launch::*;
 pub use memory::*;
 pub use module::*;
+pub use nodes::*;
 
 pub use crate::gpu::{
-    stream::add_callback as cuStreamAddCallback,
+    stream::{add_callback as cuStreamAddCallback, attribute as cuStreamGetAttribute},
     texture::{cuArray3DCreate_v2, cuArrayCreate_v2, cuSurfObjectCreate, cuTexObjectCreate},
+};
+// The names that bindings from CUDA 10 and 11 link to.
+pub use self::{
+    cuDevicePrimaryCtxRelease_v2 as cuDevicePrimaryCtxRelease, cuDevicePrimaryCtxReset_v2 as cuDevicePrimaryCtxReset,
+    cuDevicePrimaryCtxSetFlags_v2 as cuDevicePrimaryCtxSetFlags, cuStreamWaitValue32_v2 as cuStreamWaitValue32,
+    cuStreamWaitValue64_v2 as cuStreamWaitValue64,
 };
 use crate::{gpu::device, prelude::*, settings, status::library_status};
 

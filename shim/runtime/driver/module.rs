@@ -1,8 +1,11 @@
 //! `cuModule*`, `cuLibrary*` and `cuLink*`. Options for the JIT compiler are skipped: the code is compiled already.
 
+use std::sync::Arc;
+
 use crate::{
     gpu::{
         image::Image,
+        kernel::{self, Kernel},
         module::{self, Library},
     },
     prelude::*,
@@ -55,6 +58,20 @@ pub unsafe fn cuModuleGetFunction(function: *mut CUfunction, handle: CUmodule, n
     put(function, module::function(handle, text(name)?)?)
 }
 
+pub unsafe fn cuModuleGetFunctionCount(count: *mut u32, handle: CUmodule) -> Result {
+    put(count, module::kernel_names(handle)?.len() as u32)
+}
+
+/// Fills `handles` with what `find` makes of the module's first `room` kernels.
+unsafe fn enumerate<T: Copy>(handles: *mut T, room: u32, module: CUmodule, find: impl Fn(&CStr) -> Result<T>) -> Result {
+    let names = module::kernel_names(module)?;
+    put_array(handles, &names.iter().take(room as usize).map(|name| find(name)).collect::<Result<Vec<_>>>()?)
+}
+
+pub unsafe fn cuModuleEnumerateFunctions(functions: *mut CUfunction, room: u32, handle: CUmodule) -> Result {
+    enumerate(functions, room, handle, |name| module::function(handle, name))
+}
+
 pub unsafe fn cuModuleGetLoadingMode(mode: *mut CUmoduleLoadingMode) -> Result {
     put(mode, CU_MODULE_EAGER_LOADING)
 }
@@ -93,6 +110,22 @@ pub unsafe fn cuLibraryUnload(handle: CUlibrary) -> Result {
 
 pub unsafe fn cuLibraryGetKernel(kernel: *mut CUkernel, handle: CUlibrary, name: *const c_char) -> Result {
     put(kernel, Library::from_handle(handle)?.kernel(text(name)?)?)
+}
+
+pub unsafe fn cuLibraryGetKernelCount(count: *mut u32, handle: CUlibrary) -> Result {
+    cuModuleGetFunctionCount(count, Library::from_handle(handle)?.module()?)
+}
+
+pub unsafe fn cuLibraryEnumerateKernels(kernels: *mut CUkernel, room: u32, handle: CUlibrary) -> Result {
+    let library = Library::from_handle(handle)?;
+    enumerate(kernels, room, library.module()?, |name| library.kernel(name))
+}
+
+pub unsafe fn cuKernelGetLibrary(handle: *mut CUlibrary, kernel: CUkernel) -> Result {
+    kernel::inspect(kernel.cast(), |kernel| match kernel {
+        Kernel::OfLibrary { library, .. } => put(handle, Arc::as_ptr(library) as CUlibrary),
+        _ => Err(Error::unsupported("the kernel was not loaded as part of a library")),
+    })
 }
 
 pub unsafe fn cuLibraryGetModule(module: *mut CUmodule, handle: CUlibrary) -> Result {

@@ -12,6 +12,23 @@ const BUFFER_SIZE: usize = 2;
 const CUDA_END: usize = 0;
 const HIP_END: usize = 3;
 
+/// Whether the attribute only allows an overlap or a placement, so that a launch is right without it.
+pub fn is_hint(attribute: CUlaunchAttributeID) -> bool {
+    matches!(
+        attribute,
+        CU_LAUNCH_ATTRIBUTE_IGNORE
+            | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
+            | CU_LAUNCH_ATTRIBUTE_SYNCHRONIZATION_POLICY
+            | CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
+            | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
+            | CU_LAUNCH_ATTRIBUTE_PRIORITY
+            | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
+            | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
+            | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT
+            | CU_LAUNCH_ATTRIBUTE_NVLINK_UTIL_CENTRIC_SCHEDULING
+    )
+}
+
 pub struct Launch {
     pub grid: dim3,
     pub block: dim3,
@@ -32,15 +49,7 @@ impl Launch {
                 CU_LAUNCH_ATTRIBUTE_COOPERATIVE => self.cooperative = value.cooperative != 0,
                 CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
                     if [value.clusterDim.x, value.clusterDim.y, value.clusterDim.z] == [1; 3] => {}
-                // These allow an overlap or a placement, and the launch is right without it.
-                CU_LAUNCH_ATTRIBUTE_IGNORE
-                | CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW
-                | CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE
-                | CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION
-                | CU_LAUNCH_ATTRIBUTE_PRIORITY
-                | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP
-                | CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN
-                | CU_LAUNCH_ATTRIBUTE_PREFERRED_SHARED_MEMORY_CARVEOUT => {}
+                id if is_hint(id) => {}
                 _ => return id.to_rocm().and(Err(Error::InvalidValue)),
             }
         }

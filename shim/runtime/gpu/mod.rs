@@ -2,6 +2,7 @@
 
 pub mod context;
 pub mod device;
+pub mod elf;
 pub mod image;
 pub mod kernel;
 pub mod launch;

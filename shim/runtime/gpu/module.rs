@@ -10,6 +10,7 @@ use std::{
 
 use super::{
     device,
+    elf::Object,
     image::{self, Image},
     kernel::{self, Kernel},
 };
@@ -54,6 +55,12 @@ pub unsafe fn function(module: CUmodule, name: &CStr) -> Result<CUfunction> {
     let function = fetch(|function| hipModuleGetFunction(function, module, name.as_ptr()))?;
     kernel::remember(function.cast(), || Kernel::OfModule { module: module as usize, name: name.into() });
     Ok(function)
+}
+
+pub fn kernel_names(module: CUmodule) -> Result<Vec<CString>> {
+    let modules = lock(&MODULES);
+    let code = modules.get(&(module as usize)).ok_or(hipErrorInvalidHandle)?;
+    Ok(Object::read(Image::Sized(code)).ok_or(hipErrorInvalidImage)?.kernels())
 }
 
 /// The caller may decline either result.

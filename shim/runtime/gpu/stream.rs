@@ -1,5 +1,6 @@
-//! The default streams, and callbacks.
+//! The default streams, attributes and callbacks.
 
+use super::launch;
 use crate::{
     prelude::*,
     status::{self, Status},
@@ -16,6 +17,16 @@ pub fn ordinary_stream(stream: CUstream) -> CUstream {
 /// What `stream` means to code that was compiled with `--default-stream per-thread`.
 pub fn per_thread_stream(stream: CUstream) -> CUstream {
     if stream.is_null() { PER_THREAD } else { stream }
+}
+
+/// A stream's attributes are hints. Only the priority that it was created with is in effect, and the others read as zero.
+pub unsafe fn attribute<Value>(stream: CUstream, attribute: impl Enumeration, value: *mut Value) -> Result {
+    let priority = fetch(|priority| hipStreamGetPriority(stream, priority))?;
+    match CUlaunchAttributeID_enum(attribute.number()) {
+        CU_LAUNCH_ATTRIBUTE_PRIORITY => put(value.cast(), priority),
+        attribute if launch::is_hint(attribute) => put(value, zeroed()),
+        _ => Err(Error::InvalidValue),
+    }
 }
 
 /// Has `callback` called with the stream's status in its own library's terms.

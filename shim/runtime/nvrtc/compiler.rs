@@ -4,7 +4,7 @@ use std::{
     collections::BTreeSet,
     env,
     ffi::{OsStr, OsString},
-    fs, io,
+    fs, io, iter,
     os::unix::ffi::{OsStrExt, OsStringExt},
     path::{self, Component, Path, PathBuf},
     process::{Command, Stdio},
@@ -15,6 +15,15 @@ use crate::{gpu::device, prelude::*, settings};
 
 /// Options whose value is a path, which must keep its meaning in the compiler's own working folder.
 const INCLUDE_OPTIONS: [&str; 3] = ["--include-path=", "-I=", "-I"];
+
+/// The options that NVRTC has and nvcc has not. They concern its own messages, caches and speed.
+#[rustfmt::skip]
+const OWN_OPTIONS: [&str; 23] = [
+    "brief-diagnostics", "brief-diag", "builtin-initializer-list", "builtin-move-forward", "frandom-seed",
+    "instantiate-templates-in-pch", "jump-table-density", "jtd", "minimal", "no-cache", "no-display-error-number",
+    "no-err-no", "no-source-include", "Ofast-compile", "Ofc", "optimization-info", "opt-info", "pch", "pch-dir",
+    "pch-messages", "pch-verbose", "version-ident", "dQ",
+];
 
 pub struct Outcome {
     pub log: Vec<u8>,
@@ -34,16 +43,17 @@ pub fn compile(program: &Program, options: &[&CStr]) -> Result<Outcome> {
 
 fn run(nvcc: &Path, program: &Program, options: &[&CStr]) -> io::Result<Outcome> {
     let folder = Scratch::new()?;
-    let (source, output) = ("source/program.cu", "program.ptx");
-    write(&folder.0.join(source), &source_text(program))?;
+    let sources = source_folder(program);
+    let (source, output) = (sources.join("program.cu"), "program.ptx");
+    write(&folder.0.join(&source), &source_text(program))?;
     for (name, text) in &program.headers {
-        write(&folder.0.join("source").join(header_path(name)?), text.to_bytes())?;
+        write(&folder.0.join(&sources).join(header_path(name)?), text.to_bytes())?;
     }
 
     // The paths are relative, so that the folder's random name is no part of the result or of its key in the cache.
     let mut command = Command::new(nvcc);
-    command.current_dir(&folder.0).stdin(Stdio::null()).args(["--ptx", "--device-only-source", "-Isource"]);
-    command.args(absolute_options(options)?).args([source, "-o", output]);
+    command.current_dir(&folder.0).stdin(Stdio::null()).args(["--ptx", "--device-only-source", "-I"]).arg(sources);
+    command.args(nvccs_options(options)?).arg(source).args(["-o", output]);
     command.arg("-I").arg(env::current_dir()?.join(as_path(&program.name).parent().unwrap_or(Path::new(""))));
     // They are for nvcc, and NVRTC does not read them.
     command.env_remove("NVCC_PREPEND_FLAGS").env_remove("NVCC_APPEND_FLAGS");
@@ -82,19 +92,28 @@ fn as_path(text: &CStr) -> &Path {
     Path::new(OsStr::from_bytes(text.to_bytes()))
 }
 
-/// A header's name as a path that stays inside the folder.
+/// Deep enough that no header's name leads out of the temporary folder.
+fn source_folder(program: &Program) -> PathBuf {
+    let ascents = |name| as_path(name).components().filter(|part| *part == Component::ParentDir).count();
+    let deepest = program.headers.iter().map(|(name, _)| ascents(name)).max().unwrap_or(0);
+    iter::repeat_n("source", deepest + 1).collect()
+}
+
 fn header_path(name: &CStr) -> io::Result<&Path> {
     let path = as_path(name);
-    if path.file_name().is_some()
-        && path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-    {
+    if path.file_name().is_some() && path.is_relative() {
         return Ok(path);
     }
-    let message = format!("the header name {name:?} is not supported\nhelp: use a relative name without `..`");
+    let message = format!("the header name {name:?} is not supported\nhelp: use a relative name");
     Err(io::Error::new(io::ErrorKind::InvalidFilename, message))
 }
 
-fn absolute_options(options: &[&CStr]) -> io::Result<Vec<OsString>> {
+fn is_nvrtcs_own(option: &[u8]) -> bool {
+    let name = option.strip_prefix(b"--").or(option.strip_prefix(b"-")).and_then(|rest| rest.split(|&byte| byte == b'=').next());
+    OWN_OPTIONS.iter().any(|own| name == Some(own.as_bytes()))
+}
+
+fn nvccs_options(options: &[&CStr]) -> io::Result<Vec<OsString>> {
     let mut options = options.iter().map(|option| option.to_bytes().trim_ascii()).filter(|option| !option.is_empty());
     let mut absolute = Vec::new();
     while let Some(option) = options.next() {
@@ -104,6 +123,7 @@ fn absolute_options(options: &[&CStr]) -> io::Result<Vec<OsString>> {
         };
         match folder.map(<[u8]>::trim_ascii) {
             Some([]) => {}
+            None if is_nvrtcs_own(option) => {}
             Some(folder) => absolute.extend(["-I".into(), path::absolute(OsStr::from_bytes(folder))?.into()]),
             None => absolute.push(OsStr::from_bytes(option).into()),
         }
@@ -146,8 +166,10 @@ mod tests {
 
     #[test]
     fn a_header_stays_inside_the_folder() {
-        assert!([c"a.h", c"./sub dir/a.h"].iter().all(|name| header_path(name).is_ok()));
-        assert!([c"", c"..", c"../a.h", c"a/../../b.h", c"/a.h"].iter().all(|name| header_path(name).is_err()));
+        assert!([c"a.h", c"./sub dir/a.h", c"../a.h"].iter().all(|name| header_path(name).is_ok()));
+        assert!([c"", c"..", c"/a.h"].iter().all(|name| header_path(name).is_err()));
+        let headers = [c"../a.h", c"a/../../b.h"].map(|name| (name.into(), CString::default())).into();
+        assert_eq!(source_folder(&Program { headers, ..Program::default() }), Path::new("source/source/source"));
     }
 
     #[test]
@@ -158,7 +180,7 @@ mod tests {
 
     #[test]
     fn include_folders_become_absolute_in_every_spelling() {
-        let options = absolute_options(&[c"-Ia b", c"--include-path=a b", c"-I", c"a b", c"-DX=a b", c""]).unwrap();
+        let options = nvccs_options(&[c"-Ia b", c"--include-path=a b", c"-I", c"a b", c"-DX=a b", c"", c"-pch"]).unwrap();
         let folder = env::current_dir().unwrap().join("a b");
         let include = [OsStr::new("-I"), folder.as_os_str()];
         assert_eq!(options, [&include[..], &include, &include, &["-DX=a b".as_ref()]].concat());

@@ -15,6 +15,10 @@ use crate::{driver, prelude::*, settings};
 pub use crate::{
     driver::{
         cuDriverGetVersion as cudaDriverGetVersion, cuDriverGetVersion as cudaRuntimeGetVersion,
+        cuGraphAddNode as cudaGraphAddNode, cuGraphAddNode_v2 as cudaGraphAddNode_v2, cuGraphAddNode_v2 as cudaGraphAddNode_13,
+        cuGraphNodeSetParams as cudaGraphNodeSetParams, cuGraphExecNodeSetParams as cudaGraphExecNodeSetParams,
+        cuGraphKernelNodeGetAttribute as cudaGraphKernelNodeGetAttribute, cuGraphKernelNodeSetAttribute as cudaGraphKernelNodeSetAttribute,
+        cuLibraryGetKernelCount as cudaLibraryGetKernelCount, cuLibraryEnumerateKernels as cudaLibraryEnumerateKernels,
         cuGraphAddDependencies_v2 as cudaGraphAddDependencies_v2,
         cuGraphAddDependencies_v2 as cudaGraphAddDependencies_13, cuGraphGetEdges_v2 as cudaGraphGetEdges_v2,
         cuGraphGetEdges_v2 as cudaGraphGetEdges_13, cuGraphInstantiateWithFlags as cudaGraphInstantiate,
@@ -34,7 +38,7 @@ pub use crate::{
         cuStreamUpdateCaptureDependencies_v2 as cudaStreamUpdateCaptureDependencies_13,
     },
     gpu::{
-        stream::add_callback as cudaStreamAddCallback,
+        stream::{add_callback as cudaStreamAddCallback, attribute as cudaStreamGetAttribute},
         texture::{cudaCreateSurfaceObject, cudaCreateTextureObject, cudaMalloc3DArray, cudaMallocArray},
     },
 };
@@ -103,4 +107,18 @@ pub unsafe fn cudaPointerGetAttributes(attributes: *mut cudaPointerAttributes, p
         ours.hostPointer = pointer.cast_mut();
     }
     put(attributes, ours)
+}
+
+/// ROCm 6 has no such copy between GPUs, but the addresses alone say where the memory is.
+unsafe fn without_devices(copy: *const cudaMemcpy3DPeerParms) -> Result<hipMemcpy3DParms> {
+    let cudaMemcpy3DPeerParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, .. } = *get(copy)?;
+    cudaMemcpy3DParms { srcArray, srcPos, srcPtr, dstArray, dstPos, dstPtr, extent, kind: cudaMemcpyDefault }.to_rocm()
+}
+
+pub unsafe fn cudaMemcpy3DPeer(copy: *const cudaMemcpy3DPeerParms) -> Result {
+    hipMemcpy3D(&without_devices(copy)?)
+}
+
+pub unsafe fn cudaMemcpy3DPeerAsync(copy: *const cudaMemcpy3DPeerParms, stream: cudaStream_t) -> Result {
+    hipMemcpy3DAsync(&without_devices(copy)?, stream)
 }
