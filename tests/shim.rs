@@ -136,3 +136,9 @@ fn the_configured_version_and_capability_are_told_everywhere() {
     probe.0.hipify(&format!("nvcc {settings} -lcuda -o graphs")).arg(&graphs).succeeds();
     assert_eq!(probe.0.run("graphs"), fs::read_to_string(graphs.with_extension("expected")).unwrap());
 }
+
+/// The nearest float is the one below, but cudarc's tests compare with what NVIDIA's GPUs give.
+#[test]
+fn the_sine_of_one_is_rounded_as_by_cuda() {
+    assert_eq!(Probe::new().run(&["sine"]).stdout, "0.841471016\n");
+}

@@ -3,6 +3,7 @@
 
 #include "../rounding.h"
 #include "fast_math.h"
+#include "sine.h"
 
 // Plain hipcc has included clang's version of all this already.
 #if !defined(__CLANG_HIP_RUNTIME_WRAPPER_INCLUDED__)
@@ -72,7 +73,7 @@ __HIPIFY_OCML2(nextafter) __HIPIFY_OCML2(remainder)
 __HIPIFY_IN_DOUBLE(erfinv) __HIPIFY_IN_DOUBLE(tgamma)
 __HIPIFY_DECLARE1(i1)
 
-__HIPIFY_HAS_FAST(sin, __ocml_sin_f32) __HIPIFY_HAS_FAST(cos, __ocml_cos_f32) __HIPIFY_HAS_FAST(tan, __ocml_tan_f32)
+__HIPIFY_HAS_FAST(sin, __hipify::sine) __HIPIFY_HAS_FAST(cos, __hipify::cosine) __HIPIFY_HAS_FAST(tan, __ocml_tan_f32)
 __HIPIFY_HAS_FAST(exp, __builtin_expf) __HIPIFY_HAS_FAST(exp10, __builtin_exp10f)
 __HIPIFY_HAS_FAST(log, __builtin_logf) __HIPIFY_HAS_FAST(log2, __builtin_log2f) __HIPIFY_HAS_FAST(log10, __builtin_log10f)
 __HIPIFY_DECLARE2(pow) __HIPIFY_BINARY(pow, __HIPIFY_FAST_OR(__powf, __ocml_pow_f32), __ocml_pow_f64)
@@ -177,7 +178,7 @@ __HIPIFY_UNARY(ilogb, __hipify::exponent_of, __hipify::exponent_of)
   }                                                                                                \
   __HIPIFY_MATH void sincos##suffix(Float x, Float* sine, Float* cosine) {                         \
     Float second;                                                                                  \
-    if (__HIPIFY_FAST_OR(sizeof x == 4, false)) *sine = __sinf(x), second = __cosf(x);             \
+    if (sizeof x == 4) *sine = sinf(x), second = cosf(x);                                          \
     else *sine = __ocml_sincos_##type(x, (__HIPIFY_PRIVATE Float*)&second);                        \
     *cosine = second;                                                                              \
   }                                                                                                \

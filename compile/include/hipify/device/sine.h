@@ -1,0 +1,35 @@
+// Sine and cosine in single precision, by the textbook method: Cody and Waite's reduction, then Moshier's polynomials.
+// ROCm's own carry extra bits through the reduction, and so round some everyday values, such as sin(1), unlike CUDA's.
+#pragma once
+
+#include "../../host_defines.h"
+
+extern "C" __device__ __attribute__((const)) float __ocml_sin_f32(float);
+extern "C" __device__ __attribute__((const)) float __ocml_cos_f32(float);
+
+namespace __hipify {
+// Below this, three terms of pi / 2 are enough, and the error is at most 1.6 units in the last place.
+static __HIPIFY_DEVICE bool is_small_angle(float x) { return __builtin_expect(__builtin_fabsf(x) < 131072.f, 1); }
+
+// sin(x + quarter_turns * pi / 2).
+static __HIPIFY_DEVICE float turned_sine(float x, int quarter_turns) {
+  const float turns = __builtin_rintf(x * 0.636619772f);
+  float rest = __builtin_fmaf(turns, -1.57079637f, x);
+  rest = __builtin_fmaf(turns, 4.37113883e-8f, rest);
+  rest = __builtin_fmaf(turns, 1.71512451e-15f, rest);
+  const float square = rest * rest;
+  const int quadrant = int(turns) + quarter_turns;
+
+  float sine = __builtin_fmaf(-1.9515295891e-4f, square, 8.3321608736e-3f);
+  sine = __builtin_fmaf(__builtin_fmaf(sine, square, -1.6666654611e-1f) * square, rest, rest);
+  float cosine = __builtin_fmaf(2.443315711809948e-5f, square, -1.388731625493765e-3f);
+  cosine = __builtin_fmaf(cosine, square, 4.166664568298827e-2f);
+  cosine = __builtin_fmaf(__builtin_fmaf(cosine, square, -0.5f), square, 1);
+  const float value = quadrant & 1 ? cosine : sine;
+  return quadrant & 2 ? -value : value;
+}
+
+// The reduction would lose the sign of a zero.
+static __HIPIFY_DEVICE float sine(float x) { return is_small_angle(x) ? (x == 0 ? x : turned_sine(x, 0)) : __ocml_sin_f32(x); }
+static __HIPIFY_DEVICE float cosine(float x) { return is_small_angle(x) ? turned_sine(x, 1) : __ocml_cos_f32(x); }
+} // namespace __hipify
