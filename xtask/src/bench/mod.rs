@@ -4,8 +4,8 @@ mod builds;
 mod code;
 mod compilers;
 mod kernels;
-mod launches;
 mod montgomery;
+mod overhead;
 mod routes;
 mod scaling;
 mod timing;
@@ -25,7 +25,8 @@ const SECTIONS: &[Section] = &[
     ("idle", builds::idle),
     ("edit", builds::edit),
     ("cold", builds::cold),
-    ("launch", launches::overhead),
+    ("launch", overhead::launches),
+    ("gemm", overhead::gemms),
     ("code", code::compare),
     ("montgomery", montgomery::compare),
     ("routes", routes::run),
