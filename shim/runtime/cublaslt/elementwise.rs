@@ -97,6 +97,10 @@ pub unsafe fn copy(from: Matrix, to: Matrix, stream: CUstream) -> Result {
     add([(Factor::ONE, from), (Factor::ZERO, Matrix::NONE)], to, matches!(to.kind, CUDA_R_64F | CUDA_R_32I), stream)
 }
 
+pub unsafe fn relu(matrix: Matrix, stream: CUstream) -> Result {
+    KERNELS.launch(c"relu", matrix.count(), stream, &matrix)
+}
+
 /// Sets a bit of `mask` for each element that ReLU leaves as it is, zero included.
 pub unsafe fn mask(inputs: Matrix, mask: Matrix, stream: CUstream) -> Result {
     let bytes = Matrix { rows: (inputs.rows + 7) / 8, ..mask };

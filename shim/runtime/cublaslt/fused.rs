@@ -4,7 +4,8 @@ use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
 
 use super::{
     algorithms::CACHE_CAPACITY,
-    epilogue::Bias,
+    elementwise,
+    epilogue::{Activation, Bias},
     lane::Lane,
     matrix::Matrix,
     problem::{Operands, Problem, column_major},
@@ -75,13 +76,22 @@ fn keeps_its_meaning(problem: &Problem) -> bool {
         && (a.count() > 0 && d.count() > 0)
 }
 
+/// hipBLASLt's ReLU turns NaN into 0, which would hide it. Ours follows the product.
+fn without_relu(epilogue: cublasLtEpilogue_t) -> cublasLtEpilogue_t {
+    match epilogue {
+        CUBLASLT_EPILOGUE_RELU => CUBLASLT_EPILOGUE_DEFAULT,
+        CUBLASLT_EPILOGUE_RELU_BIAS => CUBLASLT_EPILOGUE_BIAS,
+        other => other,
+    }
+}
+
 impl Plan {
     unsafe fn search(handle: hipblasLtHandle_t, problem: &Problem, matrices: [Matrix; 4], room: usize) -> Result<Self> {
         let operation = fetch(|operation| hipblasLtMatmulDescCreate(operation, HIPBLAS_COMPUTE_32F, HIP_R_32F))?;
         let operation = Owned(operation, hipblasLtMatmulDescDestroy);
         set(operation.0, HIPBLASLT_MATMUL_DESC_TRANSA, matrices[0].stored().0)?;
         set(operation.0, HIPBLASLT_MATMUL_DESC_TRANSB, matrices[1].stored().0)?;
-        set(operation.0, HIPBLASLT_MATMUL_DESC_EPILOGUE, problem.operation.epilogue.to_rocm()?)?;
+        set(operation.0, HIPBLASLT_MATMUL_DESC_EPILOGUE, without_relu(problem.operation.epilogue).to_rocm()?)?;
         if problem.epilogue.bias == Bias::Added {
             set(operation.0, HIPBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, problem.bias.kind.to_rocm()?)?;
         }
@@ -131,7 +141,12 @@ impl Plan {
             workspace,
             self.workspace_bytes(),
             stream,
-        )
+        )?;
+        if problem.epilogue.activation == Activation::Relu {
+            elementwise::relu(operands.matrices[3], stream)
+        } else {
+            Ok(())
+        }
     }
 }
 

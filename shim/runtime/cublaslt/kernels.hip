@@ -90,6 +90,13 @@ KERNEL mask(Pair it) {
   }
 }
 
+KERNEL relu(Matrix it) {
+  FOR_EACH(number, it.count()) {
+    const Place at = it.place(number);
+    if (it.get<float>(at) < 0) it.set(at, 0.f);
+  }
+}
+
 KERNEL finish_f32(Finish it) { finish<float>(it); }
 KERNEL finish_f64(Finish it) { finish<double>(it); }
 KERNEL add_f32(Addition it) { add<float>(it); }

@@ -8,7 +8,10 @@ use std::{
 use super::fused::Plans;
 use crate::{
     cublas,
-    gpu::{per_device::PerDevice, stream::per_thread_stream},
+    gpu::{
+        per_device::PerDevice,
+        stream::{is_capture_under_way, per_thread_stream},
+    },
     prelude::*,
     status::lock,
 };
@@ -56,17 +59,12 @@ unsafe fn lane_of(stream: CUstream) -> Result<Arc<Mutex<Lane>>> {
     let lane = match own.and_then(|at| lanes.remove(at)) {
         Some((_, lane)) => lane,
         // During a capture, hipBLASLt ends the process when it is asked for a handle.
-        None if is_captured(stream) || is_captured(null_mut()) => return Ok(lanes[0].1.clone()),
+        None if is_capture_under_way(stream) => return Ok(lanes[0].1.clone()),
         None => Lane::new()?,
     };
     lanes.truncate(MAX_LANES - 1);
     lanes.push_front((Some(key), lane.clone()));
     Ok(lane)
-}
-
-/// For the null stream, the question fails while any stream that it waits for is captured.
-unsafe fn is_captured(stream: CUstream) -> bool {
-    !matches!(fetch(|status| hipStreamIsCapturing(stream, status)), Ok(hipStreamCaptureStatusNone))
 }
 
 impl Lane {

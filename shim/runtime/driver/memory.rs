@@ -7,6 +7,8 @@ use crate::{
 
 /// The number that stands for the host where a GPU's ordinal is expected.
 const HOST: i32 = -1;
+/// As on NVIDIA's GPUs. It is a multiple of what AMD's textures need.
+const PITCH_ALIGNMENT: usize = 512;
 
 fn ordinal_of(location: impl Paired<Rocm = hipMemLocation>) -> Result<i32> {
     match location.to_rocm()? {
@@ -39,6 +41,48 @@ pub unsafe fn cuMemPrefetchAsync_v2(
         return Err(Error::InvalidValue);
     }
     hipMemPrefetchAsync(address as *const c_void, size, ordinal_of(location)?, stream)
+}
+
+pub unsafe fn cuMemAlloc_v2(address: *mut CUdeviceptr, size: usize) -> Result {
+    if size == 0 { Err(Error::InvalidValue) } else { hipMalloc(address.cast(), size) }
+}
+
+/// HIP takes the pitch from the texture units, and fails or crashes on a GPU that has none.
+pub unsafe fn allocate_rows(address: *mut *mut c_void, pitch: *mut usize, width: usize, rows: usize) -> Result {
+    let padded = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(hipErrorOutOfMemory)?;
+    put(pitch, padded)?;
+    hipMalloc(address, padded.checked_mul(rows).ok_or(hipErrorOutOfMemory)?)
+}
+
+pub unsafe fn cuMemAllocPitch_v2(
+    address: *mut CUdeviceptr,
+    pitch: *mut usize,
+    width: usize,
+    rows: usize,
+    element: u32,
+) -> Result {
+    if width == 0 || rows == 0 || ![4, 8, 16].contains(&element) {
+        return Err(Error::InvalidValue);
+    }
+    allocate_rows(address.cast(), pitch, width, rows)
+}
+
+unsafe fn is_known(address: *mut c_void) -> Result<bool> {
+    get(address)?;
+    Ok(fetch(|about| hipPointerGetAttributes(about, address))?.r#type != hipMemoryTypeUnregistered)
+}
+
+/// HIP registers memory a second time, and then loses track of it.
+pub unsafe fn cuMemHostRegister_v2(address: *mut c_void, size: usize, flags: u32) -> Result {
+    if is_known(address)? {
+        Err(hipErrorHostMemoryAlreadyRegistered.into())
+    } else {
+        hipHostRegister(address, size, flags)
+    }
+}
+
+pub unsafe fn cuMemHostUnregister(address: *mut c_void) -> Result {
+    if is_known(address)? { hipHostUnregister(address) } else { Err(hipErrorHostMemoryNotRegistered.into()) }
 }
 
 pub unsafe fn cuPointerGetAttribute(

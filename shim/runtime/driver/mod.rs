@@ -17,7 +17,10 @@ pub use module::*;
 pub use nodes::*;
 
 pub use crate::gpu::{
-    stream::{add_callback as cuStreamAddCallback, attribute as cuStreamGetAttribute},
+    stream::{
+        add_callback as cuStreamAddCallback, attribute as cuStreamGetAttribute, end_capture as cuStreamEndCapture,
+        flags as cuStreamGetFlags,
+    },
     texture::{cuArray3DCreate_v2, cuArrayCreate_v2, cuSurfObjectCreate, cuTexObjectCreate},
 };
 // The names that bindings from CUDA 10 and 11 link to.

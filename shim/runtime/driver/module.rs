@@ -63,7 +63,12 @@ pub unsafe fn cuModuleGetFunctionCount(count: *mut u32, handle: CUmodule) -> Res
 }
 
 /// Fills `handles` with what `find` makes of the module's first `room` kernels.
-unsafe fn enumerate<T: Copy>(handles: *mut T, room: u32, module: CUmodule, find: impl Fn(&CStr) -> Result<T>) -> Result {
+unsafe fn enumerate<T: Copy>(
+    handles: *mut T,
+    room: u32,
+    module: CUmodule,
+    find: impl Fn(&CStr) -> Result<T>,
+) -> Result {
     let names = module::kernel_names(module)?;
     put_array(handles, &names.iter().take(room as usize).map(|name| find(name)).collect::<Result<Vec<_>>>()?)
 }

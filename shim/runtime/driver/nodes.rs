@@ -164,7 +164,10 @@ pub unsafe fn cuGraphAddNode(
 ) -> Result {
     match get(parameters)?.drivers_copy() {
         Some(copy) => cuGraphAddMemcpyNode(node, graph, after, count, copy, null_mut()),
-        None => with_any_node(parameters, |theirs| hipGraphAddNode(node, graph, after, count, theirs)),
+        None => with_any_node(parameters, |theirs| match theirs.r#type {
+            hipGraphNodeTypeEmpty => hipGraphAddEmptyNode(node, graph, after, count),
+            _ => hipGraphAddNode(node, graph, after, count, theirs),
+        }),
     }
 }
 
@@ -219,7 +222,8 @@ pub unsafe fn cuGraphKernelNodeSetAttribute<Value>(
     attribute: impl Enumeration,
     value: *const Value,
 ) -> Result {
-    node_attribute(node, attribute, value)?.map_or(Ok(()), |theirs| hipGraphKernelNodeSetAttribute(node, theirs, value.cast()))
+    node_attribute(node, attribute, value)?
+        .map_or(Ok(()), |theirs| hipGraphKernelNodeSetAttribute(node, theirs, value.cast()))
 }
 
 /// No hint is in effect, so each reads as zero.

@@ -1,6 +1,6 @@
 //! Device memory for the steps within one call of a library.
 
-use super::{device, per_device::PerDevice};
+use super::{device, per_device::PerDevice, stream::is_capture_under_way};
 use crate::prelude::*;
 
 /// It is valid for the work that is put on its stream until it is dropped. It comes from a pool that keeps its
@@ -13,8 +13,13 @@ pub struct Scratch {
 impl Scratch {
     pub unsafe fn new(bytes: usize, stream: CUstream) -> Result<Self> {
         static POOLS: PerDevice<usize> = PerDevice::new();
-        let pool = *POOLS.get(|| create_pool())? as hipMemPool_t;
-        Ok(Self { pointer: fetch(|pointer| hipMallocFromPoolAsync(pointer, bytes.max(1), pool, stream))?, stream })
+        // Creating a pool would end a capture in any mode, so the default pool serves until that is over.
+        let pool = POOLS.get(|| if is_capture_under_way(stream) { Err(Error::NotSupported) } else { create_pool() });
+        let pointer = fetch(|pointer| match pool {
+            Ok(&pool) => hipMallocFromPoolAsync(pointer, bytes.max(1), pool as hipMemPool_t, stream),
+            Err(_) => hipMallocAsync(pointer, bytes.max(1), stream),
+        })?;
+        Ok(Self { pointer, stream })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The default streams, attributes and callbacks.
+//! The default streams, captures, attributes and callbacks.
 
 use super::launch;
 use crate::{
@@ -17,6 +17,28 @@ pub fn ordinary_stream(stream: CUstream) -> CUstream {
 /// What `stream` means to code that was compiled with `--default-stream per-thread`.
 pub fn per_thread_stream(stream: CUstream) -> CUstream {
     if stream.is_null() { PER_THREAD } else { stream }
+}
+
+/// Whether `stream` is being captured, or any stream that the null stream waits for: asking about that one then fails.
+pub unsafe fn is_capture_under_way(stream: CUstream) -> bool {
+    let status = |stream| fetch(|status| hipStreamIsCapturing(stream, status));
+    [stream, null_mut()].into_iter().any(|stream| !matches!(status(stream), Ok(hipStreamCaptureStatusNone)))
+}
+
+/// HIP leaves a stream unusable after a capture that has failed, until another one has succeeded.
+pub unsafe fn end_capture(stream: CUstream, graph: *mut CUgraph) -> Result {
+    let result = hipStreamEndCapture(stream, graph);
+    if matches!(result, Err(Error::Hip(hipErrorStreamCaptureInvalidated)))
+        && hipStreamBeginCapture(stream, hipStreamCaptureModeRelaxed).is_ok()
+    {
+        hipGraphDestroy(fetch(|empty| hipStreamEndCapture(stream, empty))?)?;
+    }
+    result
+}
+
+/// HIP does not answer for the null stream.
+pub unsafe fn flags(stream: CUstream, flags: *mut u32) -> Result {
+    if stream.is_null() { put(flags, 0) } else { hipStreamGetFlags(stream, flags) }
 }
 
 /// A stream's attributes are hints. Only the priority that it was created with is in effect, and the others read as zero.

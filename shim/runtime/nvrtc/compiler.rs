@@ -109,7 +109,10 @@ fn header_path(name: &CStr) -> io::Result<&Path> {
 }
 
 fn is_nvrtcs_own(option: &[u8]) -> bool {
-    let name = option.strip_prefix(b"--").or(option.strip_prefix(b"-")).and_then(|rest| rest.split(|&byte| byte == b'=').next());
+    let name = option
+        .strip_prefix(b"--")
+        .or(option.strip_prefix(b"-"))
+        .and_then(|rest| rest.split(|&byte| byte == b'=').next());
     OWN_OPTIONS.iter().any(|own| name == Some(own.as_bytes()))
 }
 
@@ -180,7 +183,8 @@ mod tests {
 
     #[test]
     fn include_folders_become_absolute_in_every_spelling() {
-        let options = nvccs_options(&[c"-Ia b", c"--include-path=a b", c"-I", c"a b", c"-DX=a b", c"", c"-pch"]).unwrap();
+        let options =
+            nvccs_options(&[c"-Ia b", c"--include-path=a b", c"-I", c"a b", c"-DX=a b", c"", c"-pch"]).unwrap();
         let folder = env::current_dir().unwrap().join("a b");
         let include = [OsStr::new("-I"), folder.as_os_str()];
         assert_eq!(options, [&include[..], &include, &include, &["-DX=a b".as_ref()]].concat());

@@ -1,6 +1,9 @@
 //! Name expressions. Each becomes a pointer in the program, and that pointer's relocation names the symbol.
 
-use crate::{gpu::{elf::Object, image::Image}, prelude::*};
+use crate::{
+    gpu::{elf::Object, image::Image},
+    prelude::*,
+};
 
 const POINTER: &str = "hipify_name_expression_";
 
