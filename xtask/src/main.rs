@@ -2,6 +2,7 @@
 
 mod bench;
 mod crates;
+mod fuzz;
 mod mappings;
 mod rocm;
 mod shell;
@@ -45,6 +46,14 @@ enum Task {
         #[arg(default_value = "0..10000")]
         seeds: String,
     },
+    /// Fuzzes the PTX parser and the tokenizer
+    Fuzz {
+        #[arg(value_parser = fuzz::TARGETS, default_values = fuzz::TARGETS)]
+        targets: Vec<String>,
+        /// How long each runs
+        #[arg(long, default_value = "600")]
+        seconds: u32,
+    },
     /// Gets ROCm and prints the shell commands that select it
     Env,
     /// Measures speed beside AMD's tools and ccache
@@ -82,6 +91,7 @@ fn main() -> Result<()> {
         Task::RandomKernels { seeds } => shell::run(
             cargo_test(&rocm()?).args(["emulator::random::", "--", "--nocapture"]).env("RANDOM_KERNELS", seeds),
         ),
+        Task::Fuzz { targets, seconds } => fuzz::run(targets, *seconds),
         Task::Env => {
             for (name, value) in rocm()?.variables() {
                 println!("export {name}={}", shlex::try_quote(value.as_str())?);

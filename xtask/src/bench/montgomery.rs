@@ -10,7 +10,9 @@ const MOST_RATIO: f64 = 1.25;
 pub fn compare(bench: &Bench) -> Result<()> {
     let (folder, output) = (shell::root().join("fixtures/montgomery"), bench.folder.join("montgomery"));
     for gfx in ["gfx90a", "gfx942", "gfx1100"] {
-        shell::output(bench.hipify().args(["nvcc", "--gfx", gfx, "--fatbin", "-o"]).args([&output, &folder.join("chains.cu")]))?;
+        shell::output(
+            bench.hipify().args(["nvcc", "--gfx", gfx, "--fatbin", "-o"]).args([&output, &folder.join("chains.cu")]),
+        )?;
         let ours = MachineCode::of(bench, &output)?;
         let flags = [&format!("--offload-arch={gfx}"), "-O3", "--genco", "--no-offload-compress", "-o"];
         shell::output(bench.hipcc().args(flags).args([&output, &folder.join("wide.hip")]))?;
