@@ -43,8 +43,75 @@ __global__ void kernel(int* out) {
 }
 
 #[test]
-fn relocatable_code_is_refused_when_it_is_compiled() {
-    refused("\n__device__ void f() { asm(\"wgmma.fence.sync.aligned;\"); }", "-dc", &["kernel.cu:2:23", "warpgroups"]);
+fn relocatable_code_is_refused_once_a_kernel_calls_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("library.cu", "\n__device__ void f() { asm(\"wgmma.fence.sync.aligned;\"); }");
+    sandbox.write("idle.cu", "__global__ void kernel() {}");
+    sandbox.write("caller.cu", "__device__ void f();\n__global__ void kernel() { f(); }");
+    sandbox.hipify("nvcc -dc library.cu idle.cu caller.cu").succeeds();
+    sandbox.hipify("nvcc -dlink library.o idle.o -o linked.o").succeeds();
+    sandbox.hipify("nvcc -dlink library.o caller.o -o linked.o").fails_with(&["library.cu:2:23", "warpgroups"]);
+}
+
+#[test]
+fn a_lock_and_a_carry_work_across_relocatable_objects() {
+    let sandbox = Sandbox::new();
+    let library = r#"__device__ void lock(unsigned* word) { while (atomicCAS(word, 0, 1)) {} __threadfence(); }
+__device__ void add_wide(volatile unsigned* sum, unsigned term) {
+  asm volatile("add.cc.u32 %0, %0, %1;" : "+r"(sum[0]) : "r"(term));
+  asm volatile("addc.u32 %0, %0, 0;" : "+r"(sum[1]));
+}"#;
+    let program = r#"#include <cstdio>
+__device__ void lock(unsigned*), add_wide(volatile unsigned*, unsigned);
+__device__ unsigned word, sum[2];
+__global__ void add() { lock(&word); add_wide(sum, ~0u); __threadfence(); atomicExch(&word, 0); }
+__global__ void show() { printf("%u %x\n", sum[1], sum[0]); }
+int main() { add<<<1, 32>>>(); show<<<1, 1>>>(); return cudaDeviceSynchronize(); }"#;
+    sandbox.write("library.cu", library);
+    sandbox.write("program.cu", program);
+    sandbox.hipify("nvcc -rdc=true library.cu program.cu -o program").succeeds();
+    assert_eq!(sandbox.run("program"), "31 ffffffe0\n");
+}
+
+#[test]
+fn nvrtc_lowers_and_refuses_as_nvcc_does() {
+    let sandbox = Sandbox::new();
+    let source = r#"#include <cstdio>
+#include <cuda.h>
+#include <nvrtc.h>
+#include <string>
+std::string compiled(const char* text) {
+  nvrtcProgram program;
+  size_t size;
+  nvrtcCreateProgram(&program, text, "at_run_time.cu", 0, nullptr, nullptr);
+  const bool failed = nvrtcCompileProgram(program, 0, nullptr);
+  (failed ? nvrtcGetProgramLogSize : nvrtcGetPTXSize)(program, &size);
+  std::string result(size, 0);
+  (failed ? nvrtcGetProgramLog : nvrtcGetPTX)(program, &result[0]);
+  return result;
+}
+int main() {
+  const std::string code = compiled(R"(extern "C" __global__ void add(volatile unsigned* cells) {
+    while (atomicCAS((unsigned*)cells + 2, 0, 1)) {}
+    asm volatile("{ .reg .u32 t; mov.u32 t, %lanemask_ge; add.cc.u32 %0, %0, t; }" : "+r"(cells[0]));
+    asm volatile("addc.u32 %0, %0, 0;" : "+r"(cells[1]));
+    asm volatile("st.release.gpu.u32 [%0], 0;" :: "l"(cells + 2) : "memory");
+  })");
+  unsigned *cells, sum[2];
+  CUmodule module;
+  CUfunction add;
+  void* arguments[] = {&cells};
+  cudaMalloc(&cells, 12), cudaMemset(cells, 0, 12);
+  cuModuleLoadData(&module, code.c_str()), cuModuleGetFunction(&add, module, "add");
+  cuLaunchKernel(add, 1, 1, 1, 32, 1, 1, 0, 0, arguments, nullptr);
+  cudaMemcpy(sum, cells, 8, cudaMemcpyDeviceToHost);
+  printf("%u %u\n%s", sum[1], sum[0], compiled("\n__global__ void k() { asm(\"wgmma.fence.sync.aligned;\"); }").c_str());
+}"#;
+    sandbox.write("program.cu", source);
+    sandbox.hipify("nvcc program.cu -lnvrtc -lcuda -o program").succeeds();
+    let printed = sandbox.run("program");
+    assert!(printed.starts_with("31 1\n"), "{printed}");
+    assert!(printed.contains("at_run_time.cu:2:23") && printed.contains("warpgroups"), "{printed}");
 }
 
 #[test]
@@ -74,13 +141,14 @@ int main() { kernel<<<1, 1>>>(~0u); return cudaDeviceSynchronize(); }"#;
     sandbox.write("translated.cu", translated);
     sandbox.hipify("nvcc --libraries native translated.cu -o program").succeeds();
     assert_eq!(sandbox.run("program"), "1 2\n");
-    sandbox.hipify("translate").arg(fixture("programs/ptx/ptx_carry.cu")).fails_with(&["ptx_carry.cu:4:", "carry flag"]);
+    let mut refusing = sandbox.hipify("translate -o kept");
+    refusing.arg(fixture("programs/ptx/ptx_carry.cu")).fails_with(&["ptx_carry.cu:4:", "carry flag"]);
+    assert!(sandbox.path("kept/hipify/ptx.h").is_file());
 }
 
 #[test]
 fn every_opcode_is_in_a_recorded_program() {
-    let folders = ["programs/ptx", "programs/slow/ptx"].map(fixture);
-    let files = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap());
+    let files = fs::read_dir(fixture("programs/ptx")).unwrap();
     let text: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let words: Vec<_> = text.split([' ', '"', '\n', ';']).filter_map(|name| name.split('.').next()).collect();
     assert_eq!(hipify_ptx::opcodes().filter(|opcode| !words.contains(opcode)).collect::<Vec<_>>(), [""; 0]);

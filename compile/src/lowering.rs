@@ -31,7 +31,7 @@ pub fn lower(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Option<String>>
     }
     let (has_ptx, ir) = (pinned.is_some(), pinned.as_deref().unwrap_or(ir));
     let optimised = lowering.optimised(ir, has_ptx)?;
-    if !schedule::is_needed(&optimised) {
+    if !schedule::is_needed(ir, &optimised) {
         return Ok(Some(optimised));
     }
     let lowering = Lowering { is_exposed: true, ..lowering };
@@ -61,7 +61,9 @@ impl Lowering<'_> {
 
     fn optimise(&self, ir: &str, flags: &[&str]) -> Result<String> {
         let mut clang = kernels::clang(self.compiler, self.gfx);
-        let printed = process::run(clang.args(flags).args(["-S", "-emit-llvm"]), ir.as_bytes())?;
+        // Otherwise a function that is linked in can end up with two values of one name.
+        clang.args(flags).args(["-fno-discard-value-names", "-S", "-emit-llvm"]);
+        let printed = process::run(&mut clang, ir.as_bytes())?;
         Ok(String::from_utf8_lossy(&printed.output).into_owned())
     }
 
@@ -105,12 +107,13 @@ impl Lowering<'_> {
     /// It points at the innermost place that is not in one of our headers.
     fn message(&self, refusal: &Refusal) -> String {
         let (cause, way_out) = (refusal.problem.cause.clone(), refusal.problem.way_out.clone());
-        let sources = refusal.locations.iter().map(|place| (self.local_path(&place.file), place));
-        let mut sources = sources.filter(|(path, _)| !path.starts_with(&self.compiler.include));
-        let Some((path, place, source)) =
-            sources.find_map(|(path, place)| Some((path.clone(), place, fs_err::read(path).ok()?)))
-        else {
+        let mut sources = refusal.locations.iter().map(|place| (self.local_path(&place.file), place));
+        let Some((path, place)) = sources.find(|(path, _)| !path.starts_with(&self.compiler.include)) else {
             return Error::new(format!("{cause} (in `{}`, for {})", refusal.function, self.gfx), way_out).to_string();
+        };
+        // A device link may run in another folder than the compile.
+        let Ok(source) = fs_err::read(&path) else {
+            return Error::new(format!("{path}:{}:{}: {cause}", place.line, place.column), way_out).to_string();
         };
         let mut lines = source.split_inclusive(|&byte| byte == b'\n');
         let line_start: usize = lines.by_ref().take(place.line - 1).map(<[u8]>::len).sum();

@@ -80,19 +80,19 @@ impl<'a> Unit<'a> {
             let mut made = compile(&EMIT_UNOPTIMISED_IR)?;
             let ir = kernels::without_file_name(&made.bytes);
             // Only a compile with line tables can give a refusal of the lowering a file and line.
-            let check_lowering = || {
-                let located = compile(&[&EMIT_UNOPTIMISED_IR[..], &["-gline-tables-only"]].concat())?;
-                lowering::lower(self.compiler, &kernels::without_file_name(&located.bytes), gfx)
+            let located = || {
+                let located = compile(&[&EMIT_UNOPTIMISED_IR[..], &["-gline-tables-only"]].concat());
+                located.map(|located| kernels::without_file_name(&located.bytes))
             };
             if id.is_some() {
-                hipify_ptx::inline::may_be_refused(&ir).then(check_lowering).transpose()?;
-                made.bytes = ir.into_bytes();
+                made.bytes = if hipify_ptx::inline::may_be_refused(&ir) { located()? } else { ir }.into_bytes();
                 return Ok(made);
             }
             let code = kernels::generate(self.compiler, &ir, gfx).map_err(|error| {
                 // And only a compile straight from the source can do that for code generation's errors.
                 let from_source = || hipify_ptx::inline::pin(&ir).is_none().then(|| compile(&["-S"]).err()).flatten();
-                check_lowering().err().or_else(from_source).unwrap_or(error)
+                let lowered = located().and_then(|ir| lowering::lower(self.compiler, &ir, gfx));
+                lowered.err().or_else(from_source).unwrap_or(error)
             })?;
             Ok(Made { bytes: code.bytes, log: made.log + &code.log, inputs: made.inputs })
         })

@@ -38,7 +38,8 @@ impl Problem {
     }
 
     fn needs_context(fault: impl AsRef<str>) -> Self {
-        let way_out = "open scopes and declare registers in an `asm` statement that runs before this one";
+        let way_out = "open scopes and declare registers in an `asm` statement that runs before this one, and pass \
+                       the variables of C++ as operands";
         Self { way_out: way_out.into(), needs_context: true, ..Self::syntax(fault) }
     }
 }

@@ -1,6 +1,6 @@
 //! `asm` statements that hold PTX.
 //!
-//! For our compiler they only have to get through clang's front end: NVIDIA's constraints become `r`, which every
+//! For our compiler they only have to get through clang's front end: NVIDIA's constraints become ones that every
 //! target knows, and `%name` becomes `%%name`. A standalone translation has no later step, so it lowers them here.
 
 use std::{collections::HashSet, ops::Range};
@@ -13,7 +13,7 @@ use crate::{
 
 const KEYWORDS: [&[u8]; 3] = [b"asm", b"__asm", b"__asm__"];
 const QUALIFIERS: [&[u8]; 3] = [b"volatile", b"__volatile", b"__volatile__"];
-const NVIDIA_ONLY: &[u8] = b"hlfdq";
+const NVIDIA_ONLY: &[u8] = b"hlfdqC";
 const MODIFIERS: &[u8] = b"=+&";
 
 /// What the brackets of one statement hold. All numbers are places in the list of tokens.
@@ -168,15 +168,18 @@ impl Source<'_> {
             _ => {
                 let is_label = rest.starts_with([':', '%']) && !word.starts_with(|first: char| first.is_ascii_digit());
                 is_label && text.contains('.')
-                    || hipify_ptx::is_opcode(word) && (rest.starts_with('.') || rest.is_empty() && statement.has_macros)
+                    || hipify_ptx::is_opcode(word)
+                        && (rest.starts_with(['.', '%']) || rest.is_empty() && statement.has_macros)
             }
         }
     }
 
     fn make_constraint_legal(&self, place: usize, edits: &mut Edits) {
-        if matches!(self.constraint(place), Some([letter]) if NVIDIA_ONLY.contains(letter)) {
+        if let Some([letter]) = self.constraint(place)
+            && NVIDIA_ONLY.contains(letter)
+        {
             let end = self.tokens[place].span().end - 1;
-            edits.replace(end - 1..end, "r");
+            edits.replace(end - 1..end, if *letter == b'C' { "X" } else { "r" });
         }
     }
 

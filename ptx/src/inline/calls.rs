@@ -93,8 +93,7 @@ impl Frame {
         routines: &mut Routines,
     ) -> Result<Vec<String>, Problem> {
         let (mut code, mut parameters, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
-        for (index, operand) in planned.operands.iter().enumerate().filter(|(_, operand)| operand.constant().is_none())
-        {
+        for (index, operand) in planned.operands.iter().enumerate().filter(|(_, operand)| operand.constant.is_none()) {
             let name = format!("o{index}");
             let address = self.variable(&name, &operand.ir_type);
             self.store(operand, &address, &mut code);

@@ -22,7 +22,8 @@ pub struct Bound<'i> {
     /// `None` for an output that is not also read.
     pub value: Option<&'i str>,
     pub is_output: bool,
-    is_immediate: bool,
+    /// What is written into the text in its place.
+    pub constant: Option<String>,
 }
 
 impl<'i> Statement<'i> {
@@ -71,21 +72,17 @@ impl<'i> Statement<'i> {
             if constraint.starts_with('=') {
                 let ir_type =
                     if output_count > 1 { outputs.next().unwrap_or_default() } else { result_type.to_owned() };
-                operands.push(Bound { ir_type, value: None, is_output: true, is_immediate: false });
+                operands.push(Bound { ir_type, value: None, is_output: true, constant: None });
                 continue;
             }
             let argument = arguments.next().copied().unwrap_or_default();
             let ir_type = text::type_of(argument);
-            let value = Some(argument[ir_type.len()..].trim_start());
+            let value = text::plain_value(argument);
             if let Some(tied) = constraint.parse().ok().and_then(|index: usize| operands.get_mut(index)) {
-                tied.value = value;
+                tied.value = Some(value);
             }
-            operands.push(Bound {
-                ir_type: ir_type.into(),
-                value,
-                is_output: false,
-                is_immediate: constraint.contains(['n', 'i']),
-            });
+            let constant = constant(module, constraint, value)?;
+            operands.push(Bound { ir_type: ir_type.into(), value: Some(value), is_output: false, constant });
         }
         Ok(operands)
     }
@@ -113,20 +110,29 @@ impl<'i> Statement<'i> {
 
     fn operand_text(&self, index: usize, operands: &[Bound]) -> String {
         let tied_to = self.operand_constraints().nth(index).and_then(|constraint| constraint.parse().ok());
-        let constant = operands.get(index).and_then(Bound::constant);
-        constant.map_or_else(|| format!("%{}", tied_to.unwrap_or(index)), |value| value.to_string())
+        let constant = operands.get(index).and_then(|operand| operand.constant.clone());
+        constant.unwrap_or_else(|| format!("%{}", tied_to.unwrap_or(index)))
     }
 }
 
-impl Bound<'_> {
-    pub fn constant(&self) -> Option<i64> {
-        match self.value.filter(|_| self.is_immediate)? {
-            "true" => Some(1),
-            "false" => Some(0),
-            digits => digits.parse().ok(),
-        }
-    }
+/// The translator has turned NVIDIA's `C`, which stands for a string, into `X`.
+fn constant(module: &Module, constraint: &str, value: &str) -> Result<Option<String>, Problem> {
+    let not_constant = || {
+        Problem::new(
+            "an operand with the constraint `C` is not a constant string",
+            "pass a `constexpr` array of `char`",
+        )
+    };
+    Ok(match value {
+        _ if constraint == "X" => Some(module.string_at(value).ok_or_else(not_constant)?),
+        _ if !constraint.contains(['n', 'i']) => None,
+        "true" => Some("1".into()),
+        "false" => Some("0".into()),
+        digits => digits.parse::<i64>().is_ok().then(|| digits.into()),
+    })
+}
 
+impl Bound<'_> {
     /// The C++ type with the same bits.
     pub fn cpp_type(&self) -> Result<&'static str, Problem> {
         Ok(match self.ir_type.as_str() {

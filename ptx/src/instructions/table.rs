@@ -15,9 +15,9 @@
 //! | `=T`, `=T\|pred` | The destination, and one that may have a predicate beside it |
 //! | `{T}`, `{T;2}` | A vector, as long as `.v2` or `.x2` says, or of that length |
 //! | `[]`, `[shared]` | An address, in the state space of the modifiers, or in that one |
-//! | `part`, `=part` | 32 bits with a selector such as `.b0` |
+//! | `part`, `=part` | 32 bits with a selector such as `.b0`, and for `vmad` a minus |
 //! | `T?` | Optional |
-//! | `pred!` | Fits only a predicate register |
+//! | `pred!`, `=part!` | Fits only a predicate register, or only a register without a selector |
 //! | `=carry`, `+carry` | The carry flag, which is not written out: only set, or also read |
 
 pub const TYPES: &str = "pred|b1|b8|b16|b32|b64|b128|u4|u8|u16|u32|u64|s4|s8|s16|s32|s64|u2|s2|u16x2|s16x2|\
@@ -44,6 +44,7 @@ pub const SETS: &[(&str, &str)] = &[
     ("$evict_l1", "L1::evict_normal|L1::evict_unchanged|L1::evict_first|L1::evict_last|L1::no_allocate"),
     ("$evict_l2", "L2::evict_normal|L2::evict_unchanged|L2::evict_first|L2::evict_last"),
     ("$fetch", "L2::64B|L2::128B|L2::256B"),
+    ("$sparse", "sp|sp::ordered_metadata"),
     ("$word", "u32|s32"),
 ];
 
@@ -63,8 +64,15 @@ const EXTREMUM: &[&str] = &[
     "f64 : =T T T",
 ];
 
-const VIDEO: &[&str] = &["$word $word $word sat? add|min|max? : =part part part u32?"];
-const VIDEO_SHIFT: &[&str] = &["$word $word u32 sat? clamp|wrap add|min|max? : =part part part u32?"];
+const VIDEO: &[&str] = &[
+    "$word $word $word add|min|max? : =part part part u32?",
+    "$word $word $word sat add? : =part! part part u32?",
+    "s32 $word $word sat min|max : =part! part part u32",
+];
+const VIDEO_SHIFT: &[&str] = &[
+    "$word $word u32 clamp|wrap add|min|max? : =part part part u32?",
+    "$word $word u32 sat clamp|wrap add? : =part! part part u32?",
+];
 const VIDEO_LANES: &[&str] = &["$word $word $word sat|add? : =part part part u32"];
 const VIDEO_LANES_SET: &[&str] = &["$word $word $order add? : =part part part u32"];
 
@@ -170,8 +178,8 @@ pub const INSTRUCTIONS: &[(&str, &[&str])] = &[
     ("mbarrier", &[
         "~init shared? ~b64 : [] u32 -> mbarrier_init",
         "~inval shared? ~b64 : [] -> hint",
-        "arrive|arrive_drop ~noComplete? ~release? ~cta? shared? ~b64 : =b64 [] u32? -> mbarrier_arrive",
-        "~test_wait|try_wait parity? ~acquire? ~cta? shared? ~b64 : =pred [] b64 -> mbarrier_test",
+        "arrive|arrive_drop ~noComplete? ~release|relaxed? ~cta? shared? ~b64 : =b64 [] u32? -> mbarrier_arrive",
+        "~test_wait|try_wait parity? ~acquire|relaxed? ~cta? shared? ~b64 : =pred [] b64 u32? -> mbarrier_test",
         "~pending_count ~b64 : =u32 b64 -> mbarrier_pending",
     ]),
     ("membar", &["cta|gl|sys : -> fence", "~proxy ~alias : -> fence"]),
@@ -200,6 +208,17 @@ pub const INSTRUCTIONS: &[(&str, &[&str])] = &[
         "~sync ~aligned ~m8n8k4 row|col row|col f32 f16 f16 f32 : ={T;8} {b32;2} {b32;2} {T;8} -> mma_quad_pairs",
         "~sync ~aligned ~m8n8k4 row|col row|col f32 f16 f16 f16 : ={T;8} {b32;2} {b32;2} {f16x2;4} -> mma_quad_pairs",
         "~sync ~aligned ~m8n8k4 row|col row|col f16 f16 f16 f16 : ={f16x2;4} {b32;2} {b32;2} {f16x2;4} -> mma_quad_pairs",
+        "~$sparse ~sync ~aligned ~m16n8k16 ~row ~col f32 f16|bf16 f16|bf16 f32 : ={T;4} {b32;2} {b32;2} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k32 ~row ~col f32 f16|bf16 f16|bf16 f32 : ={T;4} {b32;4} {b32;4} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k16 ~row ~col f16 f16 f16 f16 : ={f16x2;2} {b32;2} {b32;2} {f16x2;2} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k32 ~row ~col f16 f16 f16 f16 : ={f16x2;2} {b32;4} {b32;4} {f16x2;2} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k8 ~row ~col f32 tf32 tf32 f32 : ={T;4} {b32;2} {b32;2} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k16 ~row ~col f32 tf32 tf32 f32 : ={T;4} {b32;4} {b32;4} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k64 ~row ~col f32 e4m3|e5m2 e4m3|e5m2 f32 : ={T;4} {b32;4} {b32;4} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k32 ~row ~col satfinite? s32 s8|u8 s8|u8 s32 : ={T;4} {b32;2} {b32;2} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k64 ~row ~col satfinite? s32 s8|u8 s8|u8 s32 : ={T;4} {b32;4} {b32;4} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k64 ~row ~col satfinite? s32 s4|u4 s4|u4 s32 : ={T;4} {b32;2} {b32;2} {T;4} b32 u32 -> mma_sparse",
+        "~$sparse ~sync ~aligned ~m16n8k128 ~row ~col satfinite? s32 s4|u4 s4|u4 s32 : ={T;4} {b32;4} {b32;4} {T;4} b32 u32 -> mma_sparse",
     ]),
     ("mov", &[
         "b16 : =T {b8;2} -> pack",
@@ -281,6 +300,7 @@ pub const INSTRUCTIONS: &[(&str, &[&str])] = &[
     ("vadd4", VIDEO_LANES),
     ("vavrg2", VIDEO_LANES),
     ("vavrg4", VIDEO_LANES),
+    ("vmad", &["$word $word $word po? sat? shr7|shr15? : =part part part part"]),
     ("vmax", VIDEO),
     ("vmax2", VIDEO_LANES),
     ("vmax4", VIDEO_LANES),
@@ -347,10 +367,10 @@ pub const REFUSED: &[(&str, &str, &str)] = &[
     ),
     ("multimem", "multicast memory", NEWER_GPU),
     ("block_scale|e2m1|e2m1x2|e2m3x2|e3m2x2|ue8m0x2", "block-scaled number formats", NEWER_GPU),
-    ("sp|sp::ordered_metadata", "NVIDIA's sparse matrix format", "use the dense `mma.sync`"),
     ("wmma", "NVIDIA's private fragment layout", "use `nvcuda::wmma` or `mma.sync`"),
     ("tex|tld4|txq|suld|sust|sured|suq|istypep", "NVIDIA's texture handles", "use the C++ texture and surface functions"),
     ("call|ret|brx|alloca|stacksave|stackrestore|param", "PTX's calling convention", "write this part in C++"),
-    ("vmad", "the video multiplier", "use `mad` or `dp2a`"),
+    // There the GPUs contradict PTX's manual.
+    ("vadd|vsub|vabsdiff|vmin|vmax|vshl|vshr", "NVIDIA's own way of saturating before a merge, `.min` or `.max`", "saturate in an instruction of its own"),
     ("%smid|%nsmid|%gridid|%total_smem_size", "NVIDIA's numbering of hardware", "use `blockIdx`, or pass the value to the kernel"),
 ];

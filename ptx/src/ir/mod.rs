@@ -56,13 +56,33 @@ impl<'a> Module<'a> {
         self.lines.push((self.functions.len(), line.into()));
     }
 
-    /// What follows `name = `, for a type, an attribute group or a metadata node that the module came with.
+    /// Does nothing if the module does not define the function.
+    pub fn replace_by_declaration(&mut self, name: &str, declaration: String) {
+        if let Some(index) = self.functions.iter().position(|function| function.name == name) {
+            self.functions.remove(index);
+            self.add_line(declaration);
+        }
+    }
+
+    /// What follows `name = `, for a variable, a type, an attribute group or a metadata node that the module came with.
     fn definition(&self, name: &str) -> Option<&str> {
         let index = self.index.get_or_init(|| {
             let name = |line: &str| Some(line.trim_start_matches("attributes ").split_once(" = ")?.0.to_owned());
             self.lines.iter().enumerate().filter_map(|(place, (_, line))| Some((name(line)?, place))).collect()
         });
         Some(self.lines[*index.get(name)?].1.split_once(" = ")?.1)
+    }
+
+    /// The text of the constant array whose start `pointer` is.
+    pub fn string_at(&self, pointer: &str) -> Option<String> {
+        let name = text::names(pointer, b'@').next().filter(|_| !pointer.contains("getelementptr"))?;
+        let (_, value) = self.definition(name)?.split_once(" x i8] ")?;
+        let (content, _) = if value.starts_with("zeroinitializer") {
+            Default::default()
+        } else {
+            text::string(value.strip_prefix('c')?)?
+        };
+        content.split('\0').next().map(str::to_owned)
     }
 
     /// The functions with an instruction that `is_wanted`, and all that call them, directly or not.

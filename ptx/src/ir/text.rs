@@ -71,6 +71,19 @@ pub fn value_of(operand: &str) -> &str {
     split(operand, b' ').last().unwrap_or_default()
 }
 
+/// An argument without its type and attributes. Unlike [`value_of`], it keeps a constant expression whole.
+pub fn plain_value(argument: &str) -> &str {
+    const EXPRESSIONS: [&str; 9] =
+        ["addrspacecast", "getelementptr", "ptrtoint", "inttoptr", "bitcast", "trunc", "add", "sub", "splat"];
+    let start = split(argument, b' ').find(|word| EXPRESSIONS.contains(word));
+    start.map_or_else(|| value_of(argument), |word| from_word(argument, word))
+}
+
+/// `text` from `word` on, which is a slice of it.
+pub fn from_word<'t>(text: &'t str, word: &str) -> &'t str {
+    &text[word.as_ptr().addr() - text.as_ptr().addr()..]
+}
+
 /// The content of the string that `text` starts with, and what follows it.
 pub fn string(text: &str) -> Option<(String, &str)> {
     let (mut escaped, after) = text.strip_prefix('"')?.split_once('"')?;
@@ -94,6 +107,8 @@ mod tests {
         assert_eq!(names(call, b'@').collect::<Vec<_>>(), [r#"@"f(,""#, "@g"]);
         assert_eq!(arguments(call, r#"@"f(,""#), [r#"{ i32, i8 } %"a, b""#, "ptr getelementptr (i8, ptr @g, i64 1)"]);
         assert_eq!(type_of("ptr addrspace(3) nonnull %1"), "ptr addrspace(3)");
+        assert_eq!(plain_value("i32 noundef range(i32 0, 3) %1"), "%1");
+        assert_eq!(plain_value("ptr nonnull getelementptr (i8, ptr @g, i64 1)"), "getelementptr (i8, ptr @g, i64 1)");
         assert_eq!(type_of("<2 x half> %1"), "<2 x half>");
     }
 

@@ -2,7 +2,7 @@
 
 use super::{
     Instruction, Module,
-    text::{split, type_of},
+    text::{from_word, split, type_of},
 };
 
 const SCALARS: [&str; 7] = ["void", "ptr", "half", "bfloat", "float", "double", "fp128"];
@@ -37,11 +37,8 @@ impl Module<'_> {
                 let mut indices = split(rest, b',').skip(1).map_while(|index| index.parse().ok());
                 indices.try_fold(type_at(0), |aggregate, index| self.members(aggregate).nth(index))?.into()
             }
-            // Attributes come first. The word is a slice of `rest`, which gives its place.
-            "call" => {
-                let word = split(rest, b' ').find(|word| starts_type(word))?;
-                type_of(&rest[word.as_ptr().addr() - rest.as_ptr().addr()..]).into()
-            }
+            // Attributes come first.
+            "call" => type_of(from_word(rest, split(rest, b' ').find(|word| starts_type(word))?)).into(),
             "trunc" | "zext" | "sext" | "fptrunc" | "fpext" | "fptoui" | "fptosi" | "uitofp" | "sitofp"
             | "ptrtoint" | "ptrtoaddr" | "inttoptr" | "bitcast" | "addrspacecast" => {
                 instruction.operand(0).rsplit_once(" to ")?.1.into()

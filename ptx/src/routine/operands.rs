@@ -58,6 +58,7 @@ impl<'a> Generator<'_, 'a> {
         let mut pairs = Vec::new();
         for &notation in form.operands.iter().filter(|notation| !notation.ends_with("carry")) {
             match written.next() {
+                Some(Operand::Minus(_)) if form.routine != "vmad" => return None,
                 Some(operand) if self.has_shape(notation.trim_matches(['=', '?']), modifiers, &operand) => {
                     pairs.push((notation.trim_end_matches(['?', '!']), operand));
                 }
@@ -84,6 +85,7 @@ impl<'a> Generator<'_, 'a> {
         match operand {
             Operand::Address(_) => notation.starts_with('['),
             Operand::Pair(_) => notation.contains('|'),
+            Operand::Bound(_, Some(_)) | Operand::Name(_, Some(_)) if notation == "part!" => false,
             _ if notation == "pred!" => match operand {
                 Operand::Name(name, _) => self.scopes.find(name).is_some_and(|registers| registers[0].bits == 1),
                 _ => matches!(operand, Operand::Not(_)),
@@ -149,8 +151,9 @@ impl<'a> Generator<'_, 'a> {
             return Ok(format!("address<{space}>({base}, {offset})"));
         }
         if notation == "part" {
+            let (operand, is_negated) = if let Operand::Minus(inner) = operand { (&**inner, 1) } else { (operand, 0) };
             let (value, selector) = split_selector(operand)?;
-            return Ok(format!("part{{{}, {selector}}}", self.read(&value, "b32")?));
+            return Ok(format!("part{{{}, {selector}, {is_negated}}}", self.read(&value, "b32")?));
         }
         let Some((name, length)) = vector_notation(notation, modifiers) else {
             return self.read(&elements(operand)[0], &modifiers.resolve(notation));

@@ -2,9 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::sites::{VOTE, is_intrinsic};
 use crate::ir::{
     Function, Instruction,
     flow::{Flow, reach},
+    text,
 };
 
 /// Each value's block and instruction.
@@ -22,6 +24,23 @@ pub fn definitions<'f>(function: &'f Function) -> Definitions<'f> {
     placed(function).filter_map(|(block, instruction)| Some((instruction.result()?, (block, instruction)))).collect()
 }
 
+/// The parameters, variables and loaded pointers that `address` may point into.
+pub fn objects<'f>(address: &'f str, definitions: &Definitions<'f>) -> HashSet<&'f str> {
+    let names = |operand| text::names(operand, b'%').chain(text::names(operand, b'@'));
+    let (mut pending, mut seen, mut found) = (Vec::from_iter(names(address)), HashSet::new(), HashSet::new());
+    while let Some(name) = pending.pop() {
+        match definitions.get(name).map(|(_, definition)| (definition.opcode(), *definition)) {
+            _ if !seen.insert(name) => {}
+            Some(("getelementptr", step)) => pending.extend(names(step.operand(1))),
+            Some(("addrspacecast", cast)) => pending.extend(names(cast.operand(0))),
+            Some(("select", choice)) => pending.extend([1, 2].into_iter().flat_map(|it| names(choice.operand(it)))),
+            Some(("phi", phi)) => pending.extend(phi.incoming().flat_map(|(value, _)| names(value))),
+            _ => _ = found.insert(name),
+        }
+    }
+    found
+}
+
 fn differs_by_lane(instruction: &Instruction) -> bool {
     let by_intrinsic = |name: &str| name.starts_with("amdgcn.workitem.id") || name.starts_with("amdgcn.mbcnt");
     match instruction.opcode() {
@@ -31,12 +50,14 @@ fn differs_by_lane(instruction: &Instruction) -> bool {
 }
 
 fn is_same_in_all_lanes(instruction: &Instruction) -> bool {
-    let name = instruction.callee().and_then(|callee| callee.strip_prefix("@llvm.amdgcn."));
-    name.is_some_and(|name| ["ballot", "readfirstlane", "readlane"].iter().any(|kind| name.starts_with(kind)))
+    instruction.callee() == Some(VOTE) || is_intrinsic(instruction, &["ballot", "readfirstlane", "readlane"])
 }
 
 /// The blocks that end in such a branch, each with the blocks that follow until the lanes meet again.
-pub fn divergent_branches(function: &Function, flow: &Flow) -> BTreeMap<usize, HashSet<usize>> {
+pub type Branches = BTreeMap<usize, HashSet<usize>>;
+
+/// The values in `same` count as the same in all lanes.
+pub fn divergent_branches(function: &Function, flow: &Flow, same: &HashSet<&str>) -> Branches {
     let mut users = HashMap::<_, Vec<_>>::new();
     for user @ (_, instruction) in placed(function) {
         instruction.uses().for_each(|name| users.entry(name).or_default().push(user));
@@ -48,7 +69,7 @@ pub fn divergent_branches(function: &Function, flow: &Flow) -> BTreeMap<usize, H
     let (mut values, mut branches) = (HashSet::new(), BTreeMap::new());
     while let Some((block, instruction)) = pending.pop() {
         if let Some(result) = instruction.result() {
-            if !is_same_in_all_lanes(instruction) && values.insert(result) {
+            if !is_same_in_all_lanes(instruction) && !same.contains(result) && values.insert(result) {
                 pending.extend(users_of(result));
             }
         } else if instruction.condition().is_some() && !branches.contains_key(&block) {

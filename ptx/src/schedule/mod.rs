@@ -10,6 +10,9 @@
 
 mod divergence;
 mod hazards;
+mod indices;
+mod meetings;
+mod retries;
 mod sites;
 mod slots;
 mod spins;
@@ -20,7 +23,10 @@ mod turns;
 use std::collections::HashSet;
 
 use hazards::Analysis;
-use sites::{MEET, is_barrier, is_from_rocm, is_shared_access};
+use sites::{
+    HOOKS, MEET, is_barrier, is_coherent_read, is_from_rocm, is_indirect_call, is_meeting, is_shared_access,
+    is_waiting_ptx,
+};
 
 use crate::{
     Lowered, Problem, Refusal,
@@ -30,6 +36,9 @@ use crate::{
 /// Defined while routines are compiled for IR that has been exposed.
 pub const EXPOSED_MACRO: &str = "__HIPIFY_MEETINGS_EXPOSED__";
 
+/// The optimiser keeps each call where it is, and otherwise pays it no heed.
+const HOOK_ATTRIBUTES: &str = "convergent nounwind memory(inaccessiblemem: readwrite)";
+
 fn functions_with<'a>(module: &Module<'a>, is_wanted: fn(&Instruction) -> bool) -> HashSet<&'a str> {
     module.functions_reaching(|function, instruction| !is_from_rocm(function) && is_wanted(instruction))
 }
@@ -38,13 +47,42 @@ fn is_or_calls(instruction: &Instruction, is_wanted: fn(&Instruction) -> bool, f
     is_wanted(instruction) || instruction.callee().is_some_and(|callee| functions.contains(callee))
 }
 
-/// A quick look at IR that has not been optimised: is any barrier conditional, or any shared access repeated?
+/// What the calls in a module can do.
+struct Calls<'a> {
+    with_barrier: HashSet<&'a str>,
+    with_read: HashSet<&'a str>,
+    /// A function with a coherent read has not been inlined, so a pointer may lead to it.
+    pointers_may_read: bool,
+}
+
+impl<'a> Calls<'a> {
+    fn of(module: &Module<'a>) -> Self {
+        let with_read = functions_with(module, is_coherent_read);
+        let pointers_may_read = module.functions.iter().any(|it| !it.is_kernel() && with_read.contains(it.name));
+        Self { with_barrier: functions_with(module, is_barrier), with_read, pointers_may_read }
+    }
+
+    fn is_or_has_barrier(&self, instruction: &Instruction) -> bool {
+        is_or_calls(instruction, is_barrier, &self.with_barrier)
+    }
+
+    fn may_poll(&self, call: &Instruction) -> bool {
+        is_or_calls(call, |_| false, &self.with_read) || self.pointers_may_read && is_indirect_call(call)
+    }
+}
+
+fn may_share(instruction: &Instruction) -> bool {
+    is_shared_access(instruction) || is_indirect_call(instruction)
+}
+
+/// A quick look at IR that has not been optimised: is any barrier conditional, any shared access repeated, or a warp
+/// function in two arms of a branch?
 pub fn may_wait(ir: &str) -> bool {
-    if !["s.barrier", " atomic", "cmpxchg ", " volatile ", "fence ", " asm "].iter().any(|word| ir.contains(word)) {
+    if !["s.barrier", " atomic", "cmpxchg ", " volatile ", "fence ", " asm ", MEET].iter().any(|it| ir.contains(it)) {
         return false;
     }
     let module = Module::parse(ir);
-    let (with_barrier, with_access) = (functions_with(&module, is_barrier), functions_with(&module, is_shared_access));
+    let (with_barrier, with_access) = (functions_with(&module, is_barrier), functions_with(&module, may_share));
     let is_suspect = |function: &Function| {
         let flow = Flow::of(function);
         let has = |block: usize, is_wanted, functions| {
@@ -53,40 +91,48 @@ pub fn may_wait(ir: &str) -> bool {
         let always: HashSet<_> = std::iter::successors(Some(0), |&block| flow.meeting_point(block)).collect();
         let repeated: HashSet<_> = flow.loops().into_iter().flat_map(|cycle| cycle.blocks).collect();
         flow.order().iter().any(|block| match repeated.contains(block) {
-            true => has(*block, is_barrier, &with_barrier) || has(*block, is_shared_access, &with_access),
+            true => has(*block, is_barrier, &with_barrier) || has(*block, may_share, &with_access),
             false => !always.contains(block) && has(*block, is_barrier, &with_barrier),
         })
     };
     let can_wait = |function: &&Function| with_barrier.contains(function.name) || with_access.contains(function.name);
     module.functions.iter().filter(|function| !is_from_rocm(function)).filter(can_wait).any(is_suspect)
+        || !meetings::with_two_arms(&module).is_empty()
 }
 
 /// Each function in which threads of a wavefront may wait for each other, with its analysis.
 fn hazardous<'m>(module: &'m Module) -> impl Iterator<Item = (usize, Analysis<'m>)> {
-    let (with_barrier, with_access) = (functions_with(module, is_barrier), functions_with(module, is_shared_access));
+    let (calls, waiting) = (Calls::of(module), functions_with(module, |it| can_wait(it) || is_indirect_call(it)));
     let functions = module.functions.iter().enumerate().filter(|(_, function)| !is_from_rocm(function));
     functions.filter_map(move |(index, function)| {
-        let can_wait = with_barrier.contains(function.name) || with_access.contains(function.name);
-        let analysis = can_wait.then(|| Analysis::of(function, &with_barrier))?;
+        let analysis = waiting.contains(function.name).then(|| Analysis::of(function, &calls))?;
         analysis.hazard().is_some().then_some((index, analysis))
     })
 }
 
-/// Whether optimised IR has a function in which threads of a wavefront may wait for each other.
-pub fn is_needed(ir: &str) -> bool {
-    hazardous(&Module::parse(ir)).next().is_some()
+fn can_wait(instruction: &Instruction) -> bool {
+    is_barrier(instruction) || is_shared_access(instruction) || is_meeting(instruction) || is_waiting_ptx(instruction)
 }
 
-/// Prepares IR that has not been optimised: all that can wait will be inlined, and warp functions will keep their masks.
+/// Whether threads of a wavefront may wait for each other in a module, of which this is the IR before and after the
+/// optimiser.
+pub fn is_needed(source: &str, optimised: &str) -> bool {
+    let module = Module::parse(optimised);
+    hazardous(&module).next().is_some() || {
+        // The optimiser has dropped the masks, and perhaps one of the two warp functions.
+        let suspects = meetings::with_two_arms(&Module::parse(source));
+        let mut functions = module.functions.iter().filter(|it| suspects.contains(it.name) && !is_from_rocm(it));
+        functions.any(hazards::may_split_a_warp)
+    }
+}
+
+/// Prepares IR that has not been optimised: all that can wait will be inlined, and warp functions will stay whole.
 pub fn expose(ir: &str) -> String {
     let mut module = Module::parse(ir);
-    let waiting = functions_with(&module, |it| {
-        is_barrier(it) || is_shared_access(it) || it.callee() == Some(MEET) || it.assembly().is_some()
-    });
+    let waiting = functions_with(&module, can_wait);
     module.force_inlining(|function| waiting.contains(function.name) && !is_from_rocm(function));
-    if let Some(index) = module.functions.iter().position(|function| function.name == MEET) {
-        module.functions.remove(index);
-        module.add_line(format!("declare void {MEET}(i32) convergent nounwind"));
+    for (hook, result, parameters) in HOOKS {
+        module.replace_by_declaration(hook, format!("declare {result} {hook}({parameters}) {HOOK_ATTRIBUTES}"));
     }
     module.to_string()
 }
@@ -97,9 +143,10 @@ pub fn apply(ir: &str) -> Result<Lowered, Vec<Refusal>> {
     let (mut scheduled, mut refusals) = (Vec::new(), Vec::new());
     for (index, analysis) in hazardous(&module) {
         let function = &module.functions[index];
-        match if function.is_kernel() { analysis.call_with_barrier() } else { analysis.hazard() } {
+        match if function.is_kernel() { analysis.call_with_barrier() } else { analysis.certain_hazard() } {
             Some(instruction) => refusals.push(module.refusal(function, instruction, not_inlined())),
-            None => scheduled.push((index, turns::take_turns(&module, function, &analysis))),
+            None if function.is_kernel() => scheduled.push((index, turns::take_turns(&module, function, &analysis))),
+            None => {}
         }
     }
     if !refusals.is_empty() {
@@ -108,10 +155,7 @@ pub fn apply(ir: &str) -> Result<Lowered, Vec<Refusal>> {
     for (index, blocks) in scheduled {
         module.functions[index].blocks = blocks;
     }
-    for block in module.functions.iter_mut().flat_map(|function| &mut function.blocks) {
-        block.instructions.retain(|instruction| instruction.callee() != Some(MEET));
-    }
-    module.add_line(turns::DECLARATION.into());
+    turns::DECLARATIONS.into_iter().for_each(|declaration| module.add_line(declaration.into()));
     module.forget_unused_inputs();
     Ok(Lowered { ir: module.to_string(), routines: "#include <hipify/ptx/schedule.h>\n".into() })
 }
@@ -120,6 +164,6 @@ fn not_inlined() -> Problem {
     Problem::new(
         "threads that share a wavefront may wait for each other here, which works only in code that is inlined into \
          its kernel",
-        "do not reach this barrier or loop through recursion or a function pointer",
+        "do not reach this barrier, loop or warp function through recursion or a function pointer",
     )
 }

@@ -5,6 +5,13 @@ use crate::ir::{Function, Instruction};
 /// Each warp function of our headers starts by calling this with its mask. It is empty, unless we take it over.
 pub const MEET: &str = "@__hipify_meet";
 
+/// Through these two, they then get a word of another lane, or a bit of each.
+pub const PERMUTE: &str = "@__hipify_permute";
+pub const VOTE: &str = "@__hipify_vote";
+
+/// Each with its result and its parameters.
+pub const HOOKS: [(&str, &str, &str); 3] = [(MEET, "void", "i32"), (PERMUTE, "i32", "i32, i32"), (VOTE, "i64", "i32")];
+
 /// ROCm's own code is written for wavefronts in lockstep.
 pub fn is_from_rocm(function: &Function) -> bool {
     ["@__ockl_", "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
@@ -12,6 +19,33 @@ pub fn is_from_rocm(function: &Function) -> bool {
 
 pub fn is_barrier(instruction: &Instruction) -> bool {
     instruction.callee() == Some("@llvm.amdgcn.s.barrier")
+}
+
+fn is_ptx_with(instruction: &Instruction, words: &[&str]) -> bool {
+    instruction.assembly().is_some_and(|(_, text)| words.iter().any(|word| text.contains(word)))
+}
+
+pub fn is_meeting(instruction: &Instruction) -> bool {
+    instruction.callee() == Some(MEET) || is_ptx_with(instruction, &["shfl.", "vote.", "match.", "redux.", "bar.warp"])
+}
+
+/// Inline PTX that has yet to be lowered, and may then hold one of the other kinds.
+pub fn is_waiting_ptx(instruction: &Instruction) -> bool {
+    is_ptx_with(instruction, &["bar", ".sync", "atom.", "ld.", "fence.", "nanosleep."])
+}
+
+pub fn is_indirect_call(instruction: &Instruction) -> bool {
+    instruction.opcode() == "call" && instruction.callee().is_none() && instruction.assembly().is_none()
+}
+
+/// A write of the kind that frees a lock or raises a flag.
+pub fn is_signal(instruction: &Instruction) -> bool {
+    match instruction.opcode() {
+        "store" => {
+            instruction.has_flag("atomic") || instruction.has_flag("volatile") || !instruction.operand(0).contains('%')
+        }
+        _ => instruction.opcode() != "load" && is_coherent_read(instruction),
+    }
 }
 
 /// A read that is meant to see what other threads write.
@@ -36,9 +70,19 @@ pub fn is_shared_access(instruction: &Instruction) -> bool {
 pub fn is_cross_lane(instruction: &Instruction) -> bool {
     const KINDS: [&str; 8] =
         ["ds.bpermute", "ds.permute", "ds.swizzle", "update.dpp", "mov.dpp", "permlane", "mfma", "wmma"];
-    let Some(name) = instruction.callee().and_then(|callee| callee.strip_prefix("@llvm.amdgcn.")) else { return false };
-    KINDS.iter().any(|kind| name.starts_with(kind))
-        || name.starts_with("ballot") && instruction.arguments() != ["i1 true"]
+    matches!(instruction.callee(), Some(PERMUTE | VOTE))
+        || is_intrinsic(instruction, &KINDS)
+        || is_intrinsic(instruction, &["ballot"]) && instruction.arguments() != ["i1 true"]
+}
+
+/// What is left of a warp function in optimised IR that has not been exposed.
+pub fn is_trace_of_meeting(instruction: &Instruction) -> bool {
+    is_intrinsic(instruction, &["ds.bpermute", "readlane", "ballot", "wave.barrier"])
+}
+
+pub fn is_intrinsic(instruction: &Instruction, kinds: &[&str]) -> bool {
+    let name = instruction.callee().and_then(|callee| callee.strip_prefix("@llvm.amdgcn."));
+    name.is_some_and(|name| kinds.iter().any(|kind| name.starts_with(kind)))
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,8 +104,8 @@ impl Memory {
     }
 
     pub fn written_by(instruction: &Instruction) -> Option<Self> {
-        let is_opaque =
-            |callee: &str| !callee.starts_with("@llvm.") && callee != MEET || callee.starts_with("@llvm.mem");
+        let is_known = |callee: &str| callee.starts_with("@llvm.") || HOOKS.iter().any(|(hook, ..)| callee == *hook);
+        let is_opaque = |callee: &str| !is_known(callee) || callee.starts_with("@llvm.mem");
         match instruction.opcode() {
             "load" => None,
             "call" if instruction.assembly().is_none() => {

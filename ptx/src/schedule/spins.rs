@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
+    Calls,
     divergence::Definitions,
     sites::{Memory, is_barrier, is_coherent_read, is_fence},
 };
@@ -12,43 +13,61 @@ use crate::ir::{
     text::value_of,
 };
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Poll {
+    /// It may read the same place again, and change nothing.
+    Stays,
+    /// A function that reads, which has not been inlined.
+    Call,
+    /// It goes on to the next place or counts, as a search or a queue of work does. But so do some locks.
+    MovesOn,
+}
+
 pub struct Spin<'f> {
     pub cycle: Loop,
     /// The read that decides whether to go round again.
     pub poll: &'f Instruction<'f>,
+    pub kind: Poll,
     pub memory: Memory,
 }
 
-pub fn find<'f>(function: &'f Function, flow: &Flow, definitions: &Definitions<'f>) -> Vec<Spin<'f>> {
+pub fn find<'f>(function: &'f Function, flow: &Flow, definitions: &Definitions<'f>, calls: &Calls) -> Vec<Spin<'f>> {
     let spin = |cycle: Loop| {
-        let poll = Search { function, flow, definitions, cycle: &cycle }.poll()?;
-        Some(Spin { cycle, poll, memory: Memory::of(poll.address()?) })
+        let (kind, poll) = Search { function, flow, definitions, cycle: &cycle }.poll(calls)?;
+        Some(Spin { cycle, poll, kind, memory: poll.address().map_or(Memory::Any, Memory::of) })
     };
     flow.loops().into_iter().filter_map(spin).collect()
 }
 
-struct Search<'s, 'f> {
-    function: &'f Function<'f>,
-    flow: &'s Flow,
-    definitions: &'s Definitions<'f>,
-    cycle: &'s Loop,
+pub struct Search<'s, 'f> {
+    pub function: &'f Function<'f>,
+    pub flow: &'s Flow,
+    pub definitions: &'s Definitions<'f>,
+    pub cycle: &'s Loop,
 }
 
 impl<'f> Search<'_, 'f> {
-    fn poll(&self) -> Option<&'f Instruction<'f>> {
+    fn poll(&self, calls: &Calls) -> Option<(Poll, &'f Instruction<'f>)> {
         let has_fence = self.instructions().any(|(_, instruction)| is_fence(instruction));
-        let is_poll = |read: &&Instruction| {
-            let memory = read.address().map(Memory::of);
-            (is_coherent_read(read) || has_fence && read.opcode() == "load")
-                && memory != Some(Memory::Private)
-                && self.may_stay(read)
-                && !self.draws_tickets(read)
-        };
-        let mut deciding = self.sources(self.exit_conditions(), |_| true, true);
-        deciding.retain(is_poll);
-        let poll = *deciding.first()?;
+        let deciding = self.sources(self.exit_conditions(), |_| true, true);
+        let reads = deciding.into_iter().filter_map(|read| Some((self.kind_of(read, has_fence)?, read)));
+        let calls = self.instructions().filter(|(_, it)| calls.may_poll(it)).map(|(_, call)| (Poll::Call, call));
+        let poll = reads.chain(calls).min_by_key(|(kind, read)| (*kind, read.text()))?;
         let mut in_every_round = self.instructions().filter(|&(block, _)| self.flow.dominates(block, self.cycle.latch));
-        (!in_every_round.any(|(_, it)| is_barrier(it) || self.is_lock_free_retry(it))).then_some(poll)
+        (!in_every_round.any(|(block, it)| is_barrier(it) || self.is_lock_free_retry(block, it))).then_some(poll)
+    }
+
+    fn kind_of(&self, read: &'f Instruction<'f>, has_fence: bool) -> Option<Poll> {
+        let address = read.address().filter(|address| Memory::of(address) != Memory::Private)?;
+        if !(is_coherent_read(read) || has_fence && read.opcode() == "load") {
+            return None;
+        }
+        if self.may_stay(read) && !self.draws_tickets(read) {
+            return Some(Poll::Stays);
+        }
+        let sources = self.sources(vec![value_of(address)], |_| true, false);
+        let follows_links = sources.iter().any(|source| source.result() == read.result());
+        (is_coherent_read(read) && !follows_links).then_some(Poll::MovesOn)
     }
 
     fn instructions(&self) -> impl Iterator<Item = (usize, &'f Instruction<'f>)> {
@@ -72,7 +91,7 @@ impl<'f> Search<'_, 'f> {
     }
 
     /// The instructions of the loop that `values` come from, looking through those that are `transparent`.
-    fn sources(
+    pub fn sources(
         &self,
         mut values: Vec<&'f str>,
         is_transparent: impl Fn(&Instruction) -> bool,
@@ -96,7 +115,7 @@ impl<'f> Search<'_, 'f> {
         found
     }
 
-    /// Whether the next round may read the same address. A loop that always moves on is a search, not a wait.
+    /// Whether the next round may read the same address.
     fn may_stay(&self, read: &'f Instruction<'f>) -> bool {
         let is_carried = |it: &Instruction| {
             it.opcode() == "phi" && it.result().is_some_and(|name| self.definitions[name].0 == self.cycle.header)
@@ -119,25 +138,5 @@ impl<'f> Search<'_, 'f> {
         let counts = ["add", "sub", "uinc_wrap", "udec_wrap"].iter().any(|operation| read.has_flag(operation));
         let accesses = self.instructions().filter(|(_, other)| other.address() == read.address());
         counts && read.operand(1).split(' ').nth(1) != Some("0") && accesses.count() == 1
-    }
-
-    /// A compare-and-swap that expects what was read last and is repeated only if it fails: one lane wins each round.
-    fn is_lock_free_retry(&self, swap: &'f Instruction<'f>) -> bool {
-        let is_copy =
-            |it: &Instruction| matches!(it.opcode(), "phi" | "bitcast" | "freeze" | "extractvalue" | "select");
-        let was_read = |value: &'f str| {
-            let origins = self.sources(vec![value], is_copy, false);
-            let is_read = |it: &Instruction| matches!(it.opcode(), "load" | "cmpxchg");
-            origins.iter().any(|it| is_read(it)) && origins.iter().all(|it| is_read(it) || is_copy(it))
-        };
-        let tests_success = |test: &&'f Instruction<'f>| match test.opcode() {
-            "extractvalue" => test.operand(1) == "1" && test.uses().any(|name| Some(name) == swap.result()),
-            "icmp" | "fcmp" => [test.operand(0), test.operand(1)].into_iter().map(value_of).all(was_read),
-            _ => false,
-        };
-        let is_logic = |it: &Instruction| matches!(it.opcode(), "and" | "or" | "xor" | "select" | "phi" | "freeze");
-        swap.opcode() == "cmpxchg"
-            && was_read(value_of(swap.operand(1)))
-            && self.sources(self.exit_conditions(), is_logic, false).iter().any(tests_success)
     }
 }

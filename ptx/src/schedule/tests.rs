@@ -10,8 +10,14 @@ fn kernel(body: &str) -> String {
     format!("define amdgpu_kernel void @k(ptr addrspace(1) %p, i1 %all) {{\n{lines}}}\n")
 }
 
+fn needs_turns(ir: &str) -> bool {
+    is_needed(ir, ir)
+}
+
 fn both_arms(condition: &str) -> String {
-    kernel(&format!("br i1 {condition}, label %a, label %b; a:; BARRIER; br label %c; b:; BARRIER; br label %c; c:; ret void"))
+    kernel(&format!(
+        "br i1 {condition}, label %a, label %b; a:; BARRIER; br label %c; b:; BARRIER; br label %c; c:; ret void"
+    ))
 }
 
 fn repeated(read: &str, after: &str) -> String {
@@ -30,8 +36,8 @@ fn swap(expected: &str) -> String {
 
 #[test]
 fn lanes_at_different_barriers_need_it() {
-    assert!(is_needed(&both_arms("%lane")));
-    assert!(!is_needed(&both_arms("%all")));
+    assert!(needs_turns(&both_arms("%lane")));
+    assert!(!needs_turns(&both_arms("%all")));
 }
 
 #[test]
@@ -42,13 +48,13 @@ fn lanes_that_skip_a_round_need_it() {
              c:; br i1 %all, label %a, label %d; d:; ret void"
         ))
     };
-    assert!(is_needed(&skipping("%lane")));
-    assert!(!is_needed(&skipping("%all")));
+    assert!(needs_turns(&skipping("%lane")));
+    assert!(!needs_turns(&skipping("%all")));
 }
 
 #[test]
 fn an_early_return_before_a_loop_of_barriers_does_not() {
-    assert!(!is_needed(&kernel(
+    assert!(!needs_turns(&kernel(
         "br i1 %lane, label %a, label %c; a:; %i = phi i32 [ 0, %entry ], [ %j, %a ]; BARRIER; %j = add i32 %i, 1; \
          %more = icmp ult i32 %j, 9; br i1 %more, label %a, label %b; b:; BARRIER; br label %c; c:; ret void"
     )));
@@ -56,20 +62,46 @@ fn an_early_return_before_a_loop_of_barriers_does_not() {
 
 #[test]
 fn a_lock_needs_it_but_a_lock_free_update_does_not() {
-    assert!(is_needed(&repeated(&swap("0"), "fence seq_cst")));
-    assert!(!is_needed(&repeated(&swap("%old"), "fence seq_cst")));
+    assert!(needs_turns(&repeated(&swap("0"), "fence seq_cst")));
+    assert!(!needs_turns(&repeated(&swap("%old"), "fence seq_cst")));
 }
 
 #[test]
 fn a_wait_that_a_barrier_follows_does_not() {
-    assert!(!is_needed(&repeated(&swap("0"), "BARRIER")));
+    assert!(!needs_turns(&repeated(&swap("0"), "BARRIER")));
 }
 
 #[test]
 fn polling_needs_it_but_drawing_tickets_does_not() {
-    let adding = |step| format!("%seen = atomicrmw add ptr addrspace(1) %p, i32 {step} monotonic; %done = icmp ugt i32 %seen, 9");
-    assert!(is_needed(&repeated(&adding(0), "fence seq_cst")));
-    assert!(!is_needed(&repeated(&adding(1), "fence seq_cst")));
+    let adding = |step| {
+        format!("%seen = atomicrmw add ptr addrspace(1) %p, i32 {step} monotonic; %done = icmp ugt i32 %seen, 9")
+    };
+    assert!(needs_turns(&repeated(&adding(0), "fence seq_cst")));
+    assert!(!needs_turns(&repeated(&adding(1), "fence seq_cst").replace("store i32 0", "store i32 %seen")));
+}
+
+#[test]
+fn a_counter_that_is_reset_may_be_a_lock() {
+    let adding = "%seen = atomicrmw add ptr addrspace(1) %p, i32 1 monotonic; %done = icmp eq i32 %seen, 0";
+    assert!(needs_turns(&repeated(adding, "fence seq_cst")));
+}
+
+#[test]
+fn a_swap_that_may_be_repeated_after_it_succeeds_is_a_lock() {
+    let also = |logic| format!("{}; %done = {logic} i1 %won, %all", swap("%old").replace("%done", "%won"));
+    assert!(needs_turns(&repeated(&also("and"), "fence seq_cst")));
+    assert!(!needs_turns(&repeated(&also("or"), "fence seq_cst")));
+}
+
+#[test]
+fn meetings_in_two_arms_need_it_if_they_may_be_one() {
+    let meetings = |condition, first: &str, second: &str| {
+        let meet = |mask| format!("call void {MEET}(i32 {mask})");
+        let ir = both_arms(condition).replacen(BARRIER, &meet(first), 1).replacen(BARRIER, &meet(second), 1);
+        needs_turns(&ir.replace("  br i1", "  %half = icmp ult i32 %id, 16\n  br i1"))
+    };
+    assert!(meetings("%half", "-1", "-1") && meetings("%half", "-1", "%id"));
+    assert!(!meetings("%half", "65535", "-65536") && !meetings("%lane", "-1", "-1"));
 }
 
 #[test]

@@ -10,29 +10,47 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     hazards::Analysis,
-    sites::{MEET, is_barrier, is_cross_lane},
+    sites::{MEET, PERMUTE, VOTE, is_barrier, is_cross_lane},
     slots,
 };
-use crate::ir::{Block, Function, Instruction, Module, flow::reach, text::value_of};
+use crate::ir::{Block, Function, Instruction, Module, flow::reach, text::plain_value};
 
-pub const DECLARATION: &str = "declare i32 @__hipify_take_turn(i32, i32, i32) convergent";
+pub const DECLARATIONS: [&str; 2] = [
+    "declare i32 @__hipify_take_turn(i32, i32, i32) convergent",
+    "declare void @__hipify_exchange(ptr, ptr, ptr, ptr, ptr) convergent",
+];
 
 /// The `wait` of `hipify/ptx/schedule.h`.
 #[derive(Clone, Copy)]
 enum Wait {
     Nothing,
+    Write,
     Warp,
+    Join,
     Block,
     Ended,
 }
 
-const STATE: [&str; 3] = ["%turn.wait", "%turn.mask", "%turn.piece"];
+const STATE: [&str; 3] = ["%turn.wait", "%turn.detail", "%turn.piece"];
+/// The parameters of `__hipify_exchange`, each with room for an `i64`.
+const EXCHANGE: [&str; 5] = ["%turn.source", "%turn.word", "%turn.read", "%turn.vote", "%turn.votes"];
+
+/// What is special about a block of the kernel.
+struct Role {
+    /// Its lanes may have left a spin loop at different times.
+    is_scattered: bool,
+    /// Its warp functions may have partners in other blocks.
+    is_split: bool,
+    /// Arms that pause end here, inside this many others.
+    join_depth: Option<usize>,
+}
 
 #[derive(Default)]
 struct Pieces {
     blocks: Vec<Block<'static>>,
     /// The blocks that a thread can resume at. Their numbers start at 1.
     starts: Vec<String>,
+    exchanges: bool,
 }
 
 /// The new blocks of `function`.
@@ -46,6 +64,11 @@ pub fn take_turns(module: &Module, function: &Function, analysis: &Analysis) -> 
         |name: &str| allocations.contains(name).then(|| format!("%turn.local.{}", name[1..].replace('"', "")));
     pieces.open("%turn.entry".into());
     STATE.iter().for_each(|name| pieces.push(format!("{name} = alloca i32, addrspace(5)")));
+    for name in EXCHANGE {
+        pieces.push(format!("{name}.private = alloca i64, addrspace(5)"));
+        pieces.push(format!("{name} = addrspacecast ptr addrspace(5) {name}.private to ptr"));
+        pieces.push(format!("store i64 0, ptr {name}"));
+    }
     for allocation in function.blocks[0].instructions.iter().filter(is_allocation) {
         let name = allocation.result().and_then(renamed).unwrap_or_default();
         pieces.push(format!("{name} = alloca {}", allocation.rest()));
@@ -54,16 +77,15 @@ pub fn take_turns(module: &Module, function: &Function, analysis: &Analysis) -> 
     pieces.note(Wait::Nothing, "0");
     pieces.push("br label %turn.head".into());
 
-    let scattered = scattered_blocks(function, analysis);
     // For each edge, the block that it now leaves from.
     let (mut ends, mut detours) = (HashMap::new(), HashMap::new());
-    for (place, block) in function.blocks.iter().enumerate() {
+    for (place, (block, role)) in function.blocks.iter().zip(roles(function, analysis)).enumerate() {
         let kept = block
             .instructions
             .iter()
             .filter(|it| !is_dropped(it) && !it.result().is_some_and(|name| allocations.contains(name)));
         pieces.open(block.label.clone());
-        pieces.cut(kept.map(|instruction| instruction.with_uses(renamed)), scattered.contains(&place));
+        pieces.cut(kept.map(|instruction| instruction.with_uses(renamed)), role);
         let end = pieces.blocks.len() - 1;
         ends.insert(block.label.as_str(), pieces.blocks[end].label.clone());
         for spin in analysis.spins.iter().filter(|spin| spin.cycle.latch == place) {
@@ -87,6 +109,19 @@ fn is_dropped(instruction: &Instruction) -> bool {
     instruction.text().starts_with("#dbg_") || instruction.callee().is_some_and(is_note)
 }
 
+fn roles(function: &Function, analysis: &Analysis) -> Vec<Role> {
+    let meets = |block: &usize| function.blocks[*block].instructions.iter().any(|it| it.callee() == Some(MEET));
+    let arms: Vec<_> = analysis.branches.iter().filter(|(_, region)| region.iter().any(meets)).collect();
+    let joins: HashSet<_> = arms.iter().filter_map(|(branch, _)| analysis.flow.meeting_point(**branch)).collect();
+    let scattered = scattered_blocks(function, analysis);
+    let role = |block| Role {
+        is_scattered: scattered.contains(&block),
+        is_split: analysis.split_meetings.iter().any(|(_, region)| region.contains(&block)),
+        join_depth: joins.contains(&block).then(|| arms.iter().filter(|(_, region)| region.contains(&block)).count()),
+    };
+    (0..function.blocks.len()).map(role).collect()
+}
+
 /// The blocks that the lanes of a warp may enter one by one, having left a spin loop at different times.
 fn scattered_blocks(function: &Function, analysis: &Analysis) -> HashSet<usize> {
     let gathers =
@@ -106,8 +141,8 @@ impl Pieces {
     }
 
     /// Notes that the thread goes on at the latest start.
-    fn note(&mut self, wait: Wait, mask: &str) {
-        let values = [(wait as u8).to_string(), mask.to_owned(), self.starts.len().to_string()];
+    fn note(&mut self, wait: Wait, detail: &str) {
+        let values = [(wait as u8).to_string(), detail.to_owned(), self.starts.len().to_string()];
         STATE
             .iter()
             .zip(values)
@@ -115,21 +150,25 @@ impl Pieces {
     }
 
     /// Ends the open block, and opens the one that the thread resumes at.
-    fn pause(&mut self, wait: Wait, mask: &str) {
+    fn pause(&mut self, wait: Wait, detail: &str) {
         let label = format!("%turn.resume.{}", self.starts.len());
         self.starts.push(label.clone());
-        self.note(wait, mask);
+        self.note(wait, detail);
         self.push("br label %turn.latch".into());
         self.open(label);
     }
 
-    fn cut(&mut self, instructions: impl Iterator<Item = Instruction<'static>>, mut is_scattered: bool) {
+    fn cut(&mut self, instructions: impl Iterator<Item = Instruction<'static>>, role: Role) {
+        let Role { mut is_scattered, is_split, mut join_depth } = role;
         for instruction in instructions {
+            if let Some(depth) = join_depth.take_if(|_| instruction.opcode() != "phi") {
+                self.pause(Wait::Join, &depth.to_string());
+            }
             if is_barrier(&instruction) {
                 self.pause(Wait::Block, "0");
                 is_scattered = false;
             } else if instruction.callee() == Some(MEET) {
-                self.pause(Wait::Warp, instruction.arguments().first().map_or("-1", |mask| value_of(mask)));
+                self.pause(Wait::Warp, plain_value(instruction.arguments()[0]));
                 is_scattered = false;
             } else if instruction.opcode() == "ret" {
                 self.note(Wait::Ended, "0");
@@ -139,9 +178,24 @@ impl Pieces {
                 if is_cross_lane(&instruction) && std::mem::take(&mut is_scattered) {
                     self.pause(Wait::Warp, "-1");
                 }
-                self.push(instruction.text().into());
+                match instruction.callee() {
+                    Some(PERMUTE) if is_split => self.exchange(&instruction, &EXCHANGE[..3], "i32"),
+                    Some(VOTE) if is_split => self.exchange(&instruction, &EXCHANGE[3..], "i64"),
+                    _ => self.push(instruction.text().into()),
+                }
             }
         }
+    }
+
+    /// Has the latch do what `call` does. Its arguments go into `slots`, and the last of these gets its result.
+    fn exchange(&mut self, call: &Instruction, slots: &[&str], result_type: &str) {
+        for (slot, argument) in slots.iter().zip(call.arguments()) {
+            self.push(format!("store i32 {}, ptr {slot}", plain_value(argument)));
+        }
+        self.pause(Wait::Nothing, "0");
+        let (result, slot) = (call.result().unwrap_or_default(), slots[slots.len() - 1]);
+        self.push(format!("{result} = load {result_type}, ptr {slot}"));
+        self.exchanges = true;
     }
 
     /// Leads the way back from the block at `latch` to `header` through a pause. Returns the block that now ends it.
@@ -152,7 +206,7 @@ impl Pieces {
         // A `phi` has one entry for each edge, and a `switch` may have had several.
         let edges = branch.successors().filter(|&name| name == label).count();
         self.open(label);
-        self.pause(Wait::Nothing, "0");
+        self.pause(Wait::Write, "0");
         let cases: String = (1..edges).map(|case| format!("i32 {case}, label {header} ")).collect();
         self.push(format!("switch i32 0, label {header} [ {cases}]"));
         self.starts[self.starts.len() - 1].clone()
@@ -166,6 +220,9 @@ impl Pieces {
         self.push(format!("switch i32 %turn.now, label %turn.latch [ {cases}]"));
         self.open("%turn.latch".into());
         STATE.iter().for_each(|name| self.push(format!("{name}.value = load i32, ptr addrspace(5) {name}")));
+        if self.exchanges {
+            self.push(format!("call void @__hipify_exchange(ptr {}){debug_place}", EXCHANGE.join(", ptr ")));
+        }
         let arguments = STATE.map(|name| format!("i32 {name}.value")).join(", ");
         self.push(format!("%turn.next = call i32 @__hipify_take_turn({arguments}){debug_place}"));
         self.push("%turn.is_over = icmp slt i32 %turn.next, 0".into());

@@ -26,6 +26,7 @@ pub fn unary<'a>(symbol: &str, operand: Operand<'a>) -> Result<Operand<'a>, Prob
         ("-", Operand::Integer(value)) => Operand::Integer(value.wrapping_neg()),
         ("-", Operand::Single(bits)) => Operand::Single(bits ^ (1 << 31)),
         ("-", Operand::Double(bits)) => Operand::Double(bits ^ (1 << 63)),
+        ("-", register @ (Operand::Name(..) | Operand::Bound(..))) => Operand::Minus(Box::new(register)),
         ("~", Operand::Integer(value)) => Operand::Integer(!value),
         ("!", Operand::Integer(value)) => Operand::Integer((value == 0).into()),
         ("!", register @ (Operand::Name(..) | Operand::Bound(..))) => Operand::Not(Box::new(register)),

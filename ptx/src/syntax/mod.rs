@@ -54,6 +54,8 @@ pub enum Operand<'a> {
     Sink,
     /// `!p`
     Not(Box<Operand<'a>>),
+    /// `-a`
+    Minus(Box<Operand<'a>>),
     /// `d|p`
     Pair(Box<[Operand<'a>; 2]>),
     /// `{a, b}`

@@ -43,6 +43,7 @@ impl Display for Operand<'_> {
             Self::Double(bits) => write!(out, "0d{bits:016X}"),
             Self::Sink => write!(out, "_"),
             Self::Not(operand) => write!(out, "!{operand}"),
+            Self::Minus(operand) => write!(out, "-{operand}"),
             Self::Pair(pair) => write!(out, "{}|{}", pair[0], pair[1]),
             Self::Vector(elements) => write!(out, "{{{}}}", joined(elements)),
             Self::Address(parts) if parts[1] == Self::Integer(0) => write!(out, "[{}]", parts[0]),

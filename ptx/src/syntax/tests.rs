@@ -47,6 +47,7 @@ fn scalars() -> impl Strategy<Value = Operand<'static>> {
         any::<u32>().prop_map(Operand::Single),
         any::<u64>().prop_map(Operand::Double),
         Just(Operand::Sink),
+        Just(Operand::Minus(Box::new(Operand::Bound(2, Some("h1"))))),
         Just(Operand::Not(Box::new(Operand::Name("p", None)))),
     ]
 }

@@ -7,12 +7,16 @@
 // A lane may pass a value that it never set, if no lane uses it.
 #define __HIPIFY_MAYBE_UNSET __attribute__((maybe_undef))
 
-// Marks where the lanes in `mask` wait for each other. In lockstep they are there together already,
-// but `hipify-ptx` takes the mark up in a kernel whose threads it lets run on their own.
+// Where the lanes in `mask` wait for each other, and how they then exchange words and bits. In lockstep they are there
+// together already, but `hipify-ptx` takes these over in a kernel whose threads it lets run on their own.
 #if defined(__HIPIFY_MEETINGS_EXPOSED__)
 extern "C" __device__ void __hipify_meet(unsigned mask);
+extern "C" __device__ int __hipify_permute(int source, __HIPIFY_MAYBE_UNSET int word);
+extern "C" __device__ unsigned long long __hipify_vote(int predicate);
 #else
 extern "C" __HIPIFY_DEVICE void __hipify_meet(unsigned) {}
+extern "C" __HIPIFY_DEVICE int __hipify_permute(int source, __HIPIFY_MAYBE_UNSET int word) { return __builtin_amdgcn_ds_bpermute(source, word); }
+extern "C" __HIPIFY_DEVICE unsigned long long __hipify_vote(int predicate) { return __builtin_amdgcn_ballot_w64(predicate); }
 #endif
 
 namespace __hipify {
@@ -31,7 +35,7 @@ template <class Value> __HIPIFY_DEVICE Value read_lane(__HIPIFY_MAYBE_UNSET Valu
   int words[(sizeof value + 3) / 4] = {};
   __builtin_memcpy(words, &value, sizeof value);
 #pragma unroll
-  for (int& word : words) word = __builtin_amdgcn_ds_bpermute(source << 2, word);
+  for (int& word : words) word = __hipify_permute(source << 2, word);
   __builtin_memcpy(static_cast<void*>(&value), words, sizeof value);
   return value;
 }
@@ -59,9 +63,8 @@ template <class Value> __HIPIFY_DEVICE Value from_lane(Value value, unsigned ind
   return read_lane(value, source_at(index, 32));
 }
 
-__HIPIFY_DEVICE unsigned ballot(bool predicate) {
-  return __builtin_amdgcn_ballot_w64(predicate) >> (wavefront_lane() & 32);
-}
+__HIPIFY_DEVICE unsigned own_half(unsigned long long lanes) { return lanes >> (wavefront_lane() & 32); }
+__HIPIFY_DEVICE unsigned ballot(bool predicate) { return own_half(__hipify_vote(predicate)); }
 
 // Lanes that did not arrive here, having exited or never existed, take no part.
 __HIPIFY_DEVICE unsigned participants(unsigned mask) { return __hipify_meet(mask), mask & ballot(true); }
@@ -98,7 +101,7 @@ template <class Bits> __HIPIFY_DEVICE unsigned match_all(unsigned mask, Bits bit
 
 } // namespace __hipify
 
-__HIPIFY_DEVICE unsigned __activemask() { return __hipify::ballot(true); }
+__HIPIFY_DEVICE unsigned __activemask() { return __hipify::own_half(__builtin_amdgcn_ballot_w64(true)); }
 __HIPIFY_DEVICE unsigned __ballot_sync(unsigned mask, int predicate) { return __hipify_meet(mask), __hipify::ballot(predicate) & mask; }
 __HIPIFY_DEVICE int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 __HIPIFY_DEVICE int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }

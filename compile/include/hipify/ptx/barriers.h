@@ -82,7 +82,8 @@ template <class F> __HIPIFY_DEVICE u64 mbarrier_arrive(void* at, u32 count = 1) 
   }));
 }
 
-template <class F> __HIPIFY_DEVICE pred mbarrier_test(void* at, u64 state) {
+// It never waits, so a time limit does not matter.
+template <class F> __HIPIFY_DEVICE pred mbarrier_test(void* at, u64 state, u32 = 0) {
   const u32 phase = F::has(dot_parity) ? state & 1 : from_bits<memory_barrier>(state).phase;
   return load_state(static_cast<memory_barrier*>(at)).phase != phase;
 }

@@ -43,15 +43,18 @@ template <class F, class T> __HIPIFY_DEVICE u32 bfind(T a) {
 
 template <class T> __HIPIFY_DEVICE raw<T> low_ones(u32 count) { return ~shl<form<>>(~raw<T>(0), count); }
 
+// PTX says that only the lowest byte counts, but NVIDIA's GPUs read all of it for 64-bit fields.
+template <class T> __HIPIFY_DEVICE u32 bit_count(u32 operand) { return sizeof(T) == 8 ? operand : operand & 0xff; }
+
 template <class F, class T> __HIPIFY_DEVICE T bfe(T a, u32 start, u32 length) {
-  start &= 0xff, length &= 0xff;
+  start = bit_count<T>(start), length = bit_count<T>(length);
   const T shifted = shr<F>(a, start);
   const bool is_negative = is_signed<T> && length && (shr<F>(shifted, length - 1) & 1);
   return is_negative ? shifted | ~low_ones<T>(length) : shifted & low_ones<T>(length);
 }
 template <class F, class T> __HIPIFY_DEVICE T bfi(T inserted, T into, u32 start, u32 length) {
-  const T mask = shl<F>(low_ones<T>(length & 0xff), start & 0xff);
-  return (into & ~mask) | (shl<F>(inserted, start & 0xff) & mask);
+  const T mask = shl<F>(low_ones<T>(bit_count<T>(length)), bit_count<T>(start));
+  return (into & ~mask) | (shl<F>(inserted, bit_count<T>(start)) & mask);
 }
 template <class F, class T> __HIPIFY_DEVICE T bmsk(T start, T length) {
   return F::has(dot_wrap) ? low_ones<T>(length & 31) << (start & 31) : shl<F>(low_ones<T>(length), start);

@@ -23,11 +23,11 @@ template <class F, class T> __HIPIFY_DEVICE T to_8_bits(f32 x) {
 // A float whose lowest 13 bits are zero.
 template <class F> __HIPIFY_DEVICE tf32 to_tf32(f32 x) {
   const u32 dropped = 0x1fff, infinity = layout_of<f32>::infinity;
-  if (is_nan(x)) return {F::has(dot_rna) ? bits(x) & ~dropped : bits(canonical_nan<f32>()) & ~dropped};
+  if (is_nan(x) && !F::has(dot_rna)) return {bits(canonical_nan<f32>()) & ~dropped};
   if (F::has(dot_relu) && sign(x)) return {0};
   const u32 half = F::has(dot_rna) ? 0x1000 : F::has(dot_rn) ? 0xfff + (bits(x) >> 13 & 1) : 0;
-  const u32 rounded = (magnitude(x) + half) & ~dropped;
-  return {sign(x) | (F::has(dot_satfinite) && rounded == infinity ? (infinity - 1) & ~dropped : rounded)};
+  const u32 rounded = (magnitude(x) + (is_nan(x) ? 0 : half)) & ~dropped;
+  return {sign(x) | (F::has(dot_satfinite) && rounded >= infinity ? (rounded - 1) & ~dropped : rounded)};
 }
 
 template <class T, class Int> __HIPIFY_DEVICE T from_integer(Int value, rounding mode) {
@@ -63,9 +63,11 @@ template <class F, class T> __HIPIFY_DEVICE T limited(T x) {
 template <class F, class To, class From> __HIPIFY_DEVICE To between_floats(From a) {
   constexpr bool to_whole_number = F::has(dot_rni, dot_rzi, dot_rmi, dot_rpi);
   if (is_same<To, From> && !to_whole_number && !F::has(dot_ftz, dot_sat)) return get<To>(a);
-  if ((is_same<To, f64> || is_same<From, f64>) && !F::has(dot_sat) && is_nan(a)) return converted_nan<To>(a);
+  if ((is_same<To, f64> || is_same<From, f64>) && !F::has(dot_sat) && is_nan(a))
+    return converted_nan<To>(is_same<From, f32> && F::has(dot_ftz) ? canonical_nan<From>() : a);
   if (is_same<To, f32> && is_same<From, bf16> && !F::has(dot_ftz, dot_sat)) return get<To>(number(a));
-  const auto x = number(flushed_if_single<F>(a));
+  // On the way to a half, NVIDIA's GPUs flush nothing.
+  const auto x = number(is_same<To, f16> ? a : flushed_if_single<F>(a));
   return limited<F>(from_number<To>(to_whole_number ? to_whole(x, F::mode) : x, F::mode));
 }
 

@@ -81,6 +81,19 @@ template <class F, class Operation, class... T> __HIPIFY_DEVICE auto compute(Ope
   return each([&](auto... x) { return finished<F>(operation(flushed<F>(x)...)); }, operands...);
 }
 
+// Like `compute`, for a product or quotient of `a` and `b`, plus any `c`. With `.ftz`, it is zero also if only the wider
+// spacing of subnormal numbers rounded it up to a normal one. Twice the result shows that.
+template <class F, class Operation, class... T> __HIPIFY_DEVICE auto compute_product(Operation operation, T... operands) {
+  const auto flushing = [&](auto a, auto b, auto... c) {
+    using Element = decltype(a);
+    const Element result = operation(a, b, c...);
+    const raw<Element> smallest = raw<Element>(1) << layout_of<Element>::mantissa_bits;
+    if (!F::has(dot_ftz) || magnitude(result) != smallest) return result;
+    return magnitude(operation(sum(a, a, rn), b, sum(c, c, rn)...)) < 2 * smallest ? from_bits<Element>(sign(result)) : result;
+  };
+  return compute<F>(flushing, operands...);
+}
+
 __HIPIFY_FOR_FLOATS T add(T a, T b) {
   if constexpr (is_same<T, f64>) return with_payload(sum(a, b, F::mode), b, a);
   else return compute<F>([](auto x, auto y) { return sum(x, y, F::mode); }, a, b);
@@ -91,11 +104,11 @@ __HIPIFY_FOR_FLOATS T sub(T a, T b) {
 }
 __HIPIFY_FOR_FLOATS T mul(T a, T b) {
   if constexpr (is_same<T, f64>) return with_payload(product(a, b, F::mode), b, a);
-  else return compute<F>([](auto x, auto y) { return product(x, y, F::mode); }, a, b);
+  else return compute_product<F>([](auto x, auto y) { return product(x, y, F::mode); }, a, b);
 }
 template <class F, class T> __HIPIFY_DEVICE T fma(T a, T b, T c) {
   if constexpr (is_same<T, f64>) return with_payload(fused(a, b, c, F::mode), b, c, a);
-  else return compute<F>([](auto x, auto y, auto z) { return fused(x, y, z, F::mode); }, a, b, c);
+  else return compute_product<F>([](auto x, auto y, auto z) { return fused(x, y, z, F::mode); }, a, b, c);
 }
 
 __HIPIFY_FOR_FLOATS T neg(T a) {
@@ -125,12 +138,15 @@ __HIPIFY_FOR_FLOATS T max(T a, T b) { return compute<F>([](auto x, auto y) { ret
 __HIPIFY_FOR_FLOATS T div(T a, T b) {
   if constexpr (is_same<T, f64>) return with_payload(F::mode == rn ? a / b : divide(a, b, F::mode), a, b);
   else if constexpr (F::has(dot_approx)) return compute<F>([](f32 x, f32 y) { return __fdividef(x, y); }, a, b);
-  else return compute<F>([](f32 x, f32 y) { return F::mode == rn ? x / y : to_float(f64(x) / y, F::mode); }, a, b);
+  else return compute_product<F>([](f32 x, f32 y) { return F::mode == rn ? x / y : to_float(f64(x) / y, F::mode); }, a, b);
 }
+// LLVM drops a choice between a NaN and the root of a negative number, and with it the bits that we chose.
+__HIPIFY_DEVICE f32 root(f32 x) { return x >= 0 ? __builtin_copysignf(__builtin_sqrtf(__builtin_fabsf(x)), x) : canonical_nan<f32>(); }
+
 template <class F, class T> __HIPIFY_DEVICE T sqrt(T a) {
   if constexpr (is_same<T, f64>) return with_payload(F::mode == rn ? __builtin_sqrt(a) : square_root(a, F::mode), a);
   else if constexpr (F::has(dot_approx) && F::has(dot_ftz)) return finished<F>(__builtin_amdgcn_sqrtf(flushed<F>(a)));
-  else return compute<F>([](f32 x) { return F::mode == rn ? __builtin_sqrtf(x) : to_float(__builtin_sqrt(f64(x)), F::mode); }, a);
+  else return compute<F>([](f32 x) { return F::mode == rn ? root(x) : to_float(__builtin_sqrt(f64(x)), F::mode); }, a);
 }
 
 // The rough forms for doubles read and write only the upper word.

@@ -61,22 +61,54 @@ template <class D, class Sum, int Count> __HIPIFY_DEVICE auto as_accumulator(vec
   }
 }
 
-// A's registers take turns between the upper and the lower eight rows.
-template <class F, class D, class A, class B, class C, int AllWords, int Words, class Accumulator>
-__HIPIFY_DEVICE Accumulator mma(vec<u32, AllWords> a, vec<u32, Words> b, Accumulator c) {
-  using Sum = typename sum_of<D>::type;
-  constexpr int tiles = AllWords / Words;
-  __hipify_meet(~0u);
-  vec<vec<u32, Words>, tiles> rows;
-  for (int i = 0; i < AllWords; i++) rows[i % tiles][i / tiles] = a[i];
-  auto products = tile_products<F, A, B, Sum>(rows, b);
-  vec<Sum, 2 * tiles> sums;
-  for (int i = 0; i < 2 * tiles; i++) {
+template <class F, class D, class Sum, int Tiles, class Accumulator>
+__HIPIFY_DEVICE Accumulator accumulate(vec<vec<Sum, 2>, Tiles> products, Accumulator c) {
+  vec<Sum, 2 * Tiles> sums;
+  for (int i = 0; i < 2 * Tiles; i++) {
     const Sum product = products[i / 2][i % 2];
     if constexpr (!is_integer<Sum>) sums[i] = product + accumulated(c, i);
     else sums[i] = F::has(dot_satfinite) ? add<form<dot_sat>, Sum>(product, c[i]) : add<F, Sum>(product, c[i]);
   }
   return as_accumulator<D>(sums);
+}
+
+// A's registers take turns between the upper and the lower eight rows.
+template <class F, class D, class A, class B, class C, int AllWords, int Words, class Accumulator>
+__HIPIFY_DEVICE Accumulator mma(vec<u32, AllWords> a, vec<u32, Words> b, Accumulator c) {
+  constexpr int tiles = AllWords / Words;
+  __hipify_meet(~0u);
+  vec<vec<u32, Words>, tiles> rows;
+  for (int i = 0; i < AllWords; i++) rows[i % tiles][i / tiles] = a[i];
+  return accumulate<F, D>(tile_products<F, A, B, typename sum_of<D>::type>(rows, b), c);
+}
+
+// A register of a sparse A holds two of each four units of `Bits` bits, and `places` has two bits for each.
+// Returns the lane's two registers of the same tile of the dense A.
+template <int Bits> __HIPIFY_DEVICE vec<u32, 2> dense_share(u32 word, u32 places) {
+  u64 spread = 0;
+  for (int i = 0; i < 32 / Bits; i++) spread |= u64(field<u32, Bits>(word, i)) << Bits * (i / 2 * 4 + (places >> 2 * i & 3));
+  const auto share = [&](u32 first) { return u32(from_lane(spread, (lane() & ~3u) + first + lane() % 4 / 2) >> lane() % 2 * 32); };
+  return {{share(0), share(2)}};
+}
+
+// Each pair of A's registers becomes a dense product. `selector` says which lanes of each four hold the metadata.
+template <class F, class D, class A, class B, class C, int Words, class Accumulator>
+__HIPIFY_DEVICE Accumulator mma_sparse(vec<u32, Words> a, vec<u32, Words> b, Accumulator c, u32 metadata, u32 selector) {
+  using Sum = typename sum_of<D>::type;
+  constexpr int unit = width<A> < 16 ? 8 : 16, place_bits = 64 / unit, registers_a_word = 8 / place_bits;
+  __hipify_meet(~0u);
+  vec<vec<Sum, 2>, 2> sums = {};
+#pragma unroll
+  for (int first = 0; first < Words; first += 2) {
+    vec<vec<u32, 2>, 2> rows;
+    for (int i = first; i < first + 2; i++) {
+      const u32 places = from_lane(metadata, (lane() & ~3u) + (selector * Words + i) / registers_a_word);
+      rows[i % 2] = dense_share<unit>(a[i], places >> place_bits * (i % registers_a_word * 4 + lane() % 4));
+    }
+    auto products = tile_products<F, A, B, Sum>(rows, vec<u32, 2>{{b[first], b[first + 1]}});
+    for (int i = 0; i < 4; i++) sums[i / 2][i % 2] += products[i / 2][i % 2];
+  }
+  return accumulate<F, D>(sums, c);
 }
 
 // A chain of fused operations, in the order of k.

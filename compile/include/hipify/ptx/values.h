@@ -3,7 +3,7 @@
 
 #include "../float16_formats.h"
 
-#define __HIPIFY_ROUTINE extern "C" __device__ __attribute__((always_inline, used))
+#define __HIPIFY_ROUTINE extern "C" __device__ __attribute__((always_inline))
 
 namespace __hipify::ptx {
 
@@ -11,7 +11,7 @@ namespace __hipify::ptx {
 enum modifier {
   dot_rn, dot_rz, dot_rm, dot_rp, dot_rna, dot_rni, dot_rzi, dot_rmi, dot_rpi, dot_approx, dot_full,
   dot_ftz, dot_sat, dot_satfinite, dot_relu, dot_NaN, dot_xorsign, dot_abs,
-  dot_cc, dot_lo, dot_hi, dot_wide, dot_l, dot_r, dot_clamp, dot_wrap, dot_shiftamt,
+  dot_cc, dot_lo, dot_hi, dot_wide, dot_l, dot_r, dot_clamp, dot_wrap, dot_shiftamt, dot_po, dot_shr7, dot_shr15,
   dot_f4e, dot_b4e, dot_rc8, dot_ecl, dot_ecr, dot_rc16,
   dot_eq, dot_ne, dot_lt, dot_le, dot_gt, dot_ge, dot_ls, dot_hs,
   dot_equ, dot_neu, dot_ltu, dot_leu, dot_gtu, dot_geu, dot_num, dot_nan,

@@ -7,7 +7,7 @@ namespace __hipify::ptx {
 
 // `.b3210` is {8, 4, 0x3210}. Without a selector all is zero.
 struct selector { int bits, count; u32 digits; };
-struct part { u32 word; selector chosen; };
+struct part { u32 word; selector chosen; bool is_negated; };
 
 template <class T> __HIPIFY_DEVICE s64 selected(part a) {
   const auto [bits, count, index] = a.chosen;
@@ -26,11 +26,23 @@ __HIPIFY_DEVICE u32 merged(u32 into, s64 value, int bits, int index) {
 
 // Saturates, then either combines the result with `c` or merges it into `c`.
 template <class F, class D> __HIPIFY_DEVICE u32 scalar_result(selector to, s64 value, u32 c) {
-  value = saturated_to<F, D>(to.bits, value);
+  value = saturated_to<F, D>(32, value);
   if (F::has(dot_add)) return value + c;
   if (F::has(dot_min)) return min<F, s64>(value, D(c));
   if (F::has(dot_max)) return max<F, s64>(value, D(c));
   return to.bits ? merged(c, value, to.bits, to.digits) : u32(value);
+}
+
+// The sources decide whether the result has a sign. `.po` adds one, and a minus is a complement and adds one too.
+// Against PTX's manual, NVIDIA's GPUs read every whole register as signed here.
+template <class F, class D, class A, class B> __HIPIFY_DEVICE u32 vmad(selector, part a, part b, part c) {
+  const bool is_negated = a.is_negated != b.is_negated;
+  const bool has_sign = is_signed<A> || is_signed<B> || is_negated || c.is_negated;
+  const s64 product = s64(s32(selected<A>(a))) * s32(selected<B>(b));
+  const s64 sum = (is_negated ? ~product : product) + s32(c.is_negated ? ~c.word : c.word) + (F::has(dot_po) || is_negated || c.is_negated);
+  const int shift = F::has(dot_shr7) ? 7 : F::has(dot_shr15) ? 15 : 0;
+  const s64 scaled = has_sign ? sum >> shift : s64(u64(sum) >> shift);
+  return !F::has(dot_sat) ? scaled : has_sign ? saturated<s32>(scaled) : saturated<u32>(scaled);
 }
 
 // The selectors choose among the lanes of both sources.
