@@ -3,6 +3,11 @@
 
 #include "host_defines.h"
 
+// Programs rely on getting this, as they do from NVIDIA's header.
+#if !defined(__CUDACC_RTC__)
+#include <stdint.h>
+#endif
+
 #if defined(__HIPIFY_GPU_COMPILER__)
 #include "hipify/groups/block_groups.h"
 

@@ -43,9 +43,15 @@ extern "C++" constexpr int __hipify_block_limit(long long threads, long long = 0
 #define __inline_hint__
 #define __grid_constant__
 #define __maxnreg__(n)
+#define __local_maxnreg__(n)
 #define __nv_pure__ __attribute__((pure))
 #define __device_builtin__
 #define __cudart_builtin__
+
+// Libraries ask these to work around the types that nvcc gives lambdas. clang's are ordinary ones.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
 
 #define CUDARTAPI
 #define CUDARTAPI_CDECL
@@ -64,6 +70,9 @@ extern "C++" constexpr int __hipify_block_limit(long long threads, long long = 0
 #else
 #define __HIPIFY_PREFERRED
 #endif
+
+// For a function that only newer CUDAs have, so that programs may bring their own: theirs wins over a template.
+#define __HIPIFY_UNLESS_OWN template <int = 0> __HIPIFY_DEVICE
 
 // Declares a function that has no counterpart. Only a call that reaches machine code is an error.
 #define __HIPIFY_NO_COUNTERPART(why) __device__ __attribute__((error(why)))

@@ -55,7 +55,7 @@ impl Compiler<'_> {
             link.arg(scratch.write("part.ll", unpack(section, gfx)?)?);
         }
         let linked = process::run(link.args(["-S", "-o", "-"]), &[])?.output;
-        kernels::generate(self, &kernels::without_file_name(&linked), gfx)
+        kernels::generate(self, &kernels::prepare(&linked), gfx)
     }
 }
 

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::{Inputs, Made, Roots, Sharing, Step};
 
 use crate::{
-    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, lacking, lookups::Lookups, messages,
+    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, dialect, lacking, lookups::Lookups, messages,
     options::Pass, process,
 };
 
@@ -43,6 +43,15 @@ impl<'a> FrontEnd<'a> {
 
     /// One pass, with `action` as the flags that say what to make.
     pub fn run(&self, pass: Pass, headers: Option<&Precompiled>, action: &[&str]) -> Result<Made> {
+        self.run_once(pass, headers, action).or_else(|error| {
+            let Error::Diagnostics(log) = error else { return Err(error) };
+            let again = || self.run_once(pass, None, &[action, &[dialect::TEMPLATES_ON_BOTH_SIDES]].concat()).ok();
+            let made = dialect::calls_host_function(&log).then(again).flatten();
+            made.ok_or_else(|| Error::Diagnostics(dialect::with_ways_out(&log)))
+        })
+    }
+
+    fn run_once(&self, pass: Pass, headers: Option<&Precompiled>, action: &[&str]) -> Result<Made> {
         let (output, depfile) = (self.scratch.path("output"), self.scratch.path("depfile"));
         loop {
             let lookups = self.lookups(&self.search.folders);

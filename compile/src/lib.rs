@@ -4,6 +4,7 @@ mod bundle;
 mod compiler;
 pub mod depfile;
 mod device_link;
+mod dialect;
 mod error;
 mod front_end;
 mod headers;

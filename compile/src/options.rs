@@ -3,32 +3,9 @@
 use camino::Utf8PathBuf;
 use hipify_cache::{Key, Roots};
 
-use crate::SearchPath;
+use crate::{SearchPath, dialect};
 
-/// Where nvcc accepts what clang does not, or has nothing to say.
-const NVCC_DIALECT: &[&str] = &[
-    "-fgpu-defer-diag",
-    "-Wno-unknown-warning-option",
-    "-Wno-unused-command-line-argument",
-    "-Wno-c++11-narrowing",
-    "-Wno-c++20-extensions",
-    "-Wno-duplicate-decl-specifier",
-    "-Wno-invalid-constexpr",
-    "-Wno-missing-template-arg-list-after-template-kw",
-    "-Wno-non-pod-varargs",
-    "-Wno-register",
-    "-Wno-reserved-user-defined-literal",
-    "-Wno-return-mismatch",
-    "-Wno-vla-cxx-extension",
-    "-Wno-invalid-source-encoding",
-];
-
-const DEVICE_FLAGS: &[&str] = &[
-    "--offload-device-only",
-    "-O3",
-    // CUDA code reads memory through other types all the time, and nvcc lets it.
-    "-fno-strict-aliasing",
-];
+const DEVICE_FLAGS: &[&str] = &["--offload-device-only", "-O3"];
 
 const HOST_FLAGS: &[&str] = &["--offload-host-only", "-fPIC"];
 
@@ -68,10 +45,10 @@ impl Options {
     /// All that decides how `pass` reads a header, but for the search path.
     pub(crate) fn language_flags(&self, pass: Pass) -> Vec<String> {
         let (gfx, fixed, given) = match pass {
-            Pass::Device { gfx } => (gfx, DEVICE_FLAGS, &self.device_flags),
-            Pass::Host { gfx } => (gfx, HOST_FLAGS, &self.host_flags),
+            Pass::Device { gfx } => (gfx, [DEVICE_FLAGS, dialect::DEVICE_FLAGS].concat(), &self.device_flags),
+            Pass::Host { gfx } => (gfx, HOST_FLAGS.to_vec(), &self.host_flags),
         };
-        let fixed = ["-nogpuinc", "-std=gnu++17"].iter().chain(NVCC_DIALECT).chain(fixed);
+        let fixed = ["-nogpuinc", "-std=gnu++17"].iter().chain(dialect::FLAGS).chain(&fixed);
         let mut flags: Vec<_> = fixed.map(ToString::to_string).collect();
         flags.push(format!("--offload-arch={gfx}"));
         flags.extend(self.relocatable.then(|| "-fgpu-rdc".to_owned()));

@@ -78,11 +78,11 @@ impl<'a> Unit<'a> {
             let headers = self.front_end.precompile(pass);
             let compile = |flags: &[&str]| self.front_end.run(pass, headers.as_ref(), &[flags, &[&id_flag]].concat());
             let mut made = compile(&EMIT_UNOPTIMISED_IR)?;
-            let ir = kernels::without_file_name(&made.bytes);
+            let ir = kernels::prepare(&made.bytes);
             // Only a compile with line tables can give a refusal of the lowering a file and line.
             let located = || {
                 let located = compile(&[&EMIT_UNOPTIMISED_IR[..], &["-gline-tables-only"]].concat());
-                located.map(|located| kernels::without_file_name(&located.bytes))
+                located.map(|located| kernels::prepare(&located.bytes))
             };
             if id.is_some() {
                 made.bytes = if hipify_ptx::inline::may_be_refused(&ir) { located()? } else { ir }.into_bytes();

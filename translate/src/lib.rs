@@ -8,6 +8,7 @@ mod calls;
 mod code;
 mod dialect;
 mod edits;
+mod ignored;
 mod includes;
 mod inline_ptx;
 mod launches;

@@ -6,7 +6,7 @@ use crate::{
     Include, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
     code::Code,
     edits::Edits,
-    includes, inline_ptx, launches,
+    ignored, includes, inline_ptx, launches,
     lexer::{Kind, tokenize},
     linkage, member_templates,
     names::Renamer,
@@ -43,6 +43,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
                 if matches!(&*name, b"__TIME__" | b"__DATE__" | b"__TIMESTAMP__") {
                     translation.unrepeatable = Some("uses the time or the date");
                 }
+                ignored::remove(&code, index, &name, &mut edits);
                 names_a_differing_type |= mode != Mode::Shim && linkage::differs(&name);
                 if let Some(renamer) = &mut renamer {
                     renamer.name(&name, index, &mut edits);

@@ -159,9 +159,12 @@ __HIPIFY_ROW(sqrt, sqrtf) __HIPIFY_ROW(rsqrt, rsqrtf) __HIPIFY_ROW(rcp, __frcp_r
 __HIPIFY_ROW(exp, expf) __HIPIFY_ROW(exp2, exp2f) __HIPIFY_ROW(exp10, exp10f)
 __HIPIFY_ROW(log, logf) __HIPIFY_ROW(log2, log2f) __HIPIFY_ROW(log10, log10f)
 __HIPIFY_ROW(sin, sinf) __HIPIFY_ROW(cos, cosf)
-#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1208
-__HIPIFY_ROW(tanh, tanhf) __HIPIFY_ROW(tanh_approx, tanhf)
-#endif
+#undef __HIPIFY_ROW
+
+#define __HIPIFY_ROW(name)                                                                         \
+  __HIPIFY_UNLESS_OWN __HIPIFY_ONE h##name(__HIPIFY_ONE a) { return __HIPIFY_ROUND(tanhf(__hipify::as_float(a))); } \
+  __HIPIFY_EACH1(__HIPIFY_UNLESS_OWN, h2##name, h##name)
+__HIPIFY_ROW(tanh) __HIPIFY_ROW(tanh_approx)
 #undef __HIPIFY_ROW
 
 __HIPIFY_SHUFFLES(__HIPIFY_ONE)

@@ -18,6 +18,9 @@ protected:
 public:
   __HIPIFY_ONE() = default;
   __HIPIFY_BOTH constexpr __HIPIFY_ONE(const __HIPIFY_RAW& raw) : __x(raw.x) {}
+  // A template, so that `= {}` stays unambiguous.
+  template <class Raw, typename __hipify::enable_if<__hipify::is_same<Raw, __HIPIFY_RAW>::value, int>::type = 0>
+  __HIPIFY_BOTH __HIPIFY_ONE& operator=(const Raw& raw) { return __x = raw.x, *this; }
   __HIPIFY_BOTH volatile __HIPIFY_ONE& operator=(const __HIPIFY_RAW& raw) volatile { return __x = raw.x, *this; }
   __HIPIFY_BOTH volatile __HIPIFY_ONE& operator=(const volatile __HIPIFY_RAW& raw) volatile { return __x = raw.x, *this; }
   __HIPIFY_BOTH operator __HIPIFY_RAW() const { return __HIPIFY_RAW{__x}; }
@@ -38,7 +41,7 @@ public:
   __HIPIFY_TO_INTEGER(char)
   __HIPIFY_TO_INTEGER(signed char)
   __HIPIFY_TO_INTEGER(unsigned char)
-  // For a class that converts to a number. A template, so that `= {}` stays unambiguous.
+  // For a class that converts to a number.
   template <class Number, class = decltype(&Number::operator float)>
   __HIPIFY_BOTH __HIPIFY_ONE& operator=(const Number& number) { return *this = __HIPIFY_ONE(number.operator float()); }
   __HIPIFY_BOTH operator float() const { return __HIPIFY_FORMAT::to_float(__x); }

@@ -23,6 +23,8 @@
 #endif
 
 #include "host_math.h"
+#else
+#include "run_time_std.h"
 #endif
 
 #include "device/atomics.h"
@@ -32,6 +34,7 @@
 #include "device/math.h"
 #include "device/memory.h"
 #include "device/min_max.h"
+#include "device/ordered_atomics.h"
 #include "device/refused.h"
 #include "device/rounded_math.h"
 #include "device/simd.h"

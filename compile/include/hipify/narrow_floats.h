@@ -69,7 +69,6 @@ template <class Format> __HIPIFY_BOTH float decode_at(unsigned codes, int index)
 
 // Defines the conversion functions of one kind, for each source type, from the one for `double`.
 // `parameters` follow the value, and `arguments` passes them on.
-#define __HIPIFY_LIST(...) __VA_ARGS__
 #define __HIPIFY_NARROW_SOURCE(one, two, kind, storage, bits, One, Two, widen, parameters, arguments) \
   __HIPIFY_BOTH __nv_##storage##_storage_t __nv_cvt_##one##_to_##kind(One x, __HIPIFY_LIST parameters) { \
     return __hipify::to_##kind(widen(x), __HIPIFY_LIST arguments);                                 \

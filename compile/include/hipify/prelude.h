@@ -6,3 +6,8 @@
 #else
 #include "../cuda_runtime.h"
 #endif
+
+// NVRTC's `-default-device`: a function without a qualifier runs on the GPU.
+#if defined(__HIPIFY_DEVICE_BY_DEFAULT__)
+#pragma clang force_cuda_host_device begin
+#endif

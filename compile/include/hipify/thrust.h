@@ -5,6 +5,9 @@
 #error "Thrust needs ROCm's rocThrust; install it (the package is rocthrust-dev or librocthrust-dev)."
 #endif
 
+#include "../cuda/functional"
+#include "../cuda/std/limits"
+
 // Without an inline namespace, rocThrust's `hip` can be named before it is defined.
 #define THRUST_DISABLE_ABI_NAMESPACE
 #define THRUST_IGNORE_ABI_NAMESPACE_ERROR

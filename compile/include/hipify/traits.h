@@ -3,10 +3,16 @@
 
 #include "../host_defines.h"
 
+// Opens a list that was passed to a macro in parentheses.
+#define __HIPIFY_LIST(...) __VA_ARGS__
+
 namespace __hipify {
 
 template <bool, class Value = void> struct enable_if {};
 template <class Value> struct enable_if<true, Value> { typedef Value type; };
+
+template <class, class> struct is_same { static constexpr bool value = false; };
+template <class Value> struct is_same<Value, Value> { static constexpr bool value = true; };
 
 // Keeps a parameter out of template argument deduction.
 template <class Value> using exactly = typename enable_if<true, Value>::type;

@@ -7,17 +7,17 @@ use std::process::Command;
 
 use hipify_cache::{Key, Made};
 
-use crate::{Compiler, Result, Scratch, in_parallel, lowering, process};
+use crate::{Compiler, Result, Scratch, dialect, in_parallel, lowering, process};
 
 /// What hipcc passes to code generation.
 const CODE_GENERATION: &str = "--target=amdgcn-amd-amdhsa -nogpulib -fPIC -mllvm -amdgpu-internalize-symbols \
     -Qunused-arguments -Wno-pass-failed -Wno-override-module -x ir - -o -";
 
-/// `ir` without its first lines, which name the source by a path of this checkout.
-pub fn without_file_name(ir: &[u8]) -> String {
+/// What the front end made, with nvcc's meaning and without its first lines, which name a path of this checkout.
+pub fn prepare(ir: &[u8]) -> String {
     let ir = String::from_utf8_lossy(ir);
     let start = ir.find("\ntarget datalayout").unwrap_or(0);
-    format!("source_filename = \"device\"{}", &ir[start..])
+    format!("source_filename = \"device\"{}", dialect::adjust(&ir[start..]))
 }
 
 /// The code object for `gfx`.

@@ -3,8 +3,8 @@
 mod builds;
 mod code;
 mod compilers;
+mod hand_written;
 mod kernels;
-mod montgomery;
 mod overhead;
 mod routes;
 mod scaling;
@@ -28,7 +28,8 @@ const SECTIONS: &[Section] = &[
     ("launch", overhead::launches),
     ("gemm", overhead::gemms),
     ("code", code::compare),
-    ("montgomery", montgomery::compare),
+    ("montgomery", hand_written::montgomery),
+    ("warp-reduction", hand_written::warp_reduction),
     ("routes", routes::run),
     ("scaling", scaling::run),
 ];

@@ -1,7 +1,16 @@
 // Atomic functions. As in CUDA they are relaxed, and the suffix gives the scope.
 #pragma once
 
+#include "../../vector_types.h"
 #include "../traits.h"
+
+// Managed and pinned memory is fine-grained, and there some of the GPU's atomic instructions do nothing. Under this
+// attribute the compiler uses only those that work.
+#if __has_extension(clang_atomic_attributes)
+#define __HIPIFY_IN_MEMORY(...) [[clang::atomic(__VA_ARGS__)]]
+#else
+#define __HIPIFY_IN_MEMORY(...)
+#endif
 
 namespace __hipify {
 // Replaces `*address` with `update` of it and returns the old value.
@@ -16,7 +25,9 @@ template <class Value, class Update> __HIPIFY_DEVICE Value atomic_update(Value* 
 
 #define __HIPIFY_FETCH(name, operation, Value, scope)                                              \
   __HIPIFY_DEVICE Value name(Value* address, Value value) {                                        \
-    return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, scope);                   \
+    if (scope == __MEMORY_SCOPE_SYSTEM)                                                            \
+      __HIPIFY_IN_MEMORY(fine_grained_memory, remote_memory) { return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, scope); } \
+    __HIPIFY_IN_MEMORY(fine_grained_memory) { return __scoped_atomic_##operation(address, value, __ATOMIC_RELAXED, scope); } \
   }
 #define __HIPIFY_COMPARE_AND_SWAP(name, Value, scope)                                              \
   __HIPIFY_DEVICE Value name(Value* address, Value expected, Value value) {                        \
@@ -63,6 +74,15 @@ __HIPIFY_FETCH(atomicAdd_system, fetch_add, double, __MEMORY_SCOPE_SYSTEM)
 #if __HIPIFY_SINCE_SM(70)
 __HIPIFY_COMPARE_AND_SWAP(atomicCAS, unsigned short, __MEMORY_SCOPE_DEVICE)
 #endif
+
+// Each element is added on its own.
+#define __HIPIFY_ROW(name)                                                                         \
+  __HIPIFY_UNLESS_OWN float2 name(float2* to, float2 v) { return {name(&to->x, v.x), name(&to->y, v.y)}; } \
+  __HIPIFY_UNLESS_OWN float4 name(float4* to, float4 v) { return {name(&to->x, v.x), name(&to->y, v.y), name(&to->z, v.z), name(&to->w, v.w)}; }
+#if __HIPIFY_SINCE_SM(90)
+__HIPIFY_ROW(atomicAdd) __HIPIFY_ROW(atomicAdd_block) __HIPIFY_ROW(atomicAdd_system)
+#endif
+#undef __HIPIFY_ROW
 
 #undef __HIPIFY_SCOPE
 #undef __HIPIFY_INTEGER

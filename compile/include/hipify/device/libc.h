@@ -23,6 +23,8 @@ static __HIPIFY_DEVICE void* memset(void* to, int byte, size_t size) { return __
 
 __HIPIFY_DEVICE __attribute__((noreturn)) void __trap() { __builtin_trap(); }
 __HIPIFY_DEVICE void __brkpt(int = 0) { __builtin_debugtrap(); }
+// It only counts for a profiler.
+__HIPIFY_DEVICE void __prof_trigger(int) {}
 
 extern "C" {
 __device__ unsigned long __ockl_fprintf_stderr_begin();

@@ -237,4 +237,5 @@ __HIPIFY_CLASSIFY(signbit, __signbitf, __signbit)
 
 #endif
 
+__HIPIFY_UNLESS_OWN double fdivide(double x, double y) { return x / y; }
 __HIPIFY_DEVICE float __tanhf(float x) { return tanhf(x); }

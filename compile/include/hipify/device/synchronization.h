@@ -34,6 +34,15 @@ __HIPIFY_DEVICE int __syncthreads_count(int predicate) {
 }
 __HIPIFY_DEVICE int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 __HIPIFY_DEVICE int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
+__HIPIFY_UNLESS_OWN int syncthreads_count(bool predicate) { return __syncthreads_count(predicate); }
+__HIPIFY_UNLESS_OWN bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }
+__HIPIFY_UNLESS_OWN bool syncthreads_and(bool predicate) { return __syncthreads_and(predicate); }
+
+// Named barriers are lowered with the program's own inline PTX.
+__HIPIFY_DEVICE void __barrier_sync(unsigned) { __syncthreads(); }
+__HIPIFY_DEVICE void __barrier_sync_count(unsigned name, unsigned threads) {
+  __asm__ volatile("barrier.sync %0, %1;" : : "r"(name), "r"(threads) : "memory");
+}
 
 #if __HIPIFY_SINCE_SM(70)
 // CUDA promises between no time and twice the time. One step is at most 64 cycles.

@@ -15,8 +15,9 @@ template <class Group> struct __split_barrier {
   __HIPIFY_DEVICE void barrier_wait(arrival_token&&) const { Group::sync(); }
 };
 
-class thread_block : public __split_barrier<thread_block> {
+class thread_block : public thread_group, public __split_barrier<thread_block> {
 public:
+  __HIPIFY_DEVICE thread_block() : thread_group(__kind::block, size(), thread_rank()) {}
   static __HIPIFY_DEVICE void sync() { __syncthreads(); }
   static __HIPIFY_DEVICE unsigned size() { return blockDim.x * blockDim.y * blockDim.z; }
   static __HIPIFY_DEVICE unsigned num_threads() { return size(); }
@@ -25,11 +26,11 @@ public:
   static __HIPIFY_DEVICE dim3 thread_index() { return threadIdx; }
   static __HIPIFY_DEVICE dim3 group_dim() { return blockDim; }
   static __HIPIFY_DEVICE dim3 dim_threads() { return blockDim; }
-  __HIPIFY_DEVICE operator thread_group() const { return {thread_group::__kind::block, size(), thread_rank()}; }
 };
 
-class grid_group : public __split_barrier<grid_group> {
+class grid_group : public thread_group, public __split_barrier<grid_group> {
 public:
+  __HIPIFY_DEVICE grid_group() : thread_group(__kind::grid, size(), thread_rank()) {}
   // Only a cooperative launch has all its blocks running at once.
   static __HIPIFY_DEVICE bool is_valid() { return __ockl_grid_is_valid(); }
   static __HIPIFY_DEVICE void sync() {
@@ -48,11 +49,10 @@ public:
   static __HIPIFY_DEVICE dim3 thread_index() {
     return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z);
   }
-  __HIPIFY_DEVICE operator thread_group() const { return {thread_group::__kind::grid, size(), thread_rank()}; }
 };
 
 __HIPIFY_DEVICE void thread_group::sync() const {
-  if (__kind_ == __kind::warp) __syncwarp();
+  if (__kind_ == __kind::warp) __syncwarp(__lanes);
   else if (__kind_ == __kind::block) thread_block::sync();
   else grid_group::sync();
 }
@@ -144,7 +144,8 @@ template <unsigned Size, class Parent> __HIPIFY_DEVICE thread_block_tile<Size, P
 // A size that is known only at run time is at most 32.
 __HIPIFY_DEVICE thread_group tiled_partition(const thread_group& parent, unsigned size) {
   const unsigned rank = parent.thread_rank() % size, left = parent.size() - (parent.thread_rank() - rank);
-  return {thread_group::__kind::warp, left < size ? left : size, rank};
+  const unsigned count = left < size ? left : size;
+  return {thread_group::__kind::warp, count, rank, ~0u >> (32 - count) << (__hipify::warp_lane() - rank)};
 }
 
 } // namespace cooperative_groups

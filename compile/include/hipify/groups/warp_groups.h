@@ -5,27 +5,32 @@
 
 namespace cooperative_groups {
 
-// Any group, by what it takes to synchronise it.
+// Any group, by what it takes to synchronise it. The others derive from it and hide its members with quicker ones.
 class thread_group {
 public:
   enum class __kind { warp, block, grid };
-  __HIPIFY_DEVICE thread_group(__kind kind, unsigned long long size, unsigned long long rank) : __kind_(kind), __size(size), __rank(rank) {}
+  __HIPIFY_DEVICE thread_group(__kind kind, unsigned long long size, unsigned long long rank, unsigned lanes = ~0u)
+      : __kind_(kind), __lanes(lanes), __size(size), __rank(rank) {}
   __HIPIFY_DEVICE unsigned long long size() const { return __size; }
   __HIPIFY_DEVICE unsigned long long num_threads() const { return __size; }
   __HIPIFY_DEVICE unsigned long long thread_rank() const { return __rank; }
   __HIPIFY_DEVICE void sync() const;
+  __HIPIFY_DEVICE unsigned __mask() const { return __lanes; }
 
 private:
   __kind __kind_;
+  unsigned __lanes;
   unsigned long long __size, __rank;
 };
 
-// The collectives of a group of lanes. `Group` says which they are with `__mask()`, and maps a rank
-// to its lane with `__lane_of`.
-template <class Group> class __lane_collectives {
+// The collectives of a group of lanes. `Group` maps a rank to its lane with `__lane_of`.
+template <class Group> class __lane_collectives : public thread_group {
   __HIPIFY_DEVICE const Group& self() const { return *static_cast<const Group*>(this); }
 
 public:
+  __HIPIFY_DEVICE explicit __lane_collectives(unsigned lanes)
+      : thread_group(__kind::warp, __popc(lanes), __popc(lanes & __hipify::lanes_below()), lanes) {}
+
   __HIPIFY_DEVICE void sync() const { __syncwarp(self().__mask()); }
   __HIPIFY_DEVICE int any(int predicate) const { return __any_sync(self().__mask(), predicate); }
   __HIPIFY_DEVICE int all(int predicate) const { return __all_sync(self().__mask(), predicate); }
@@ -57,8 +62,6 @@ public:
     }
     return value;
   }
-
-  __HIPIFY_DEVICE operator thread_group() const { return {thread_group::__kind::warp, self().size(), self().thread_rank()}; }
 };
 
 // A group's place among those that its parent was split into.
@@ -72,24 +75,22 @@ public:
 };
 
 class coalesced_group : public __lane_collectives<coalesced_group>, public __place_in_parent {
-  unsigned __lanes;
-
 public:
-  __HIPIFY_DEVICE explicit coalesced_group(unsigned lanes, unsigned rank = 0, unsigned count = 1) : __place_in_parent(rank, count), __lanes(lanes) {}
-  __HIPIFY_DEVICE unsigned size() const { return __popc(__lanes); }
+  __HIPIFY_DEVICE explicit coalesced_group(unsigned lanes, unsigned rank = 0, unsigned count = 1)
+      : __lane_collectives(lanes), __place_in_parent(rank, count) {}
+  __HIPIFY_DEVICE unsigned size() const { return thread_group::size(); }
   __HIPIFY_DEVICE unsigned num_threads() const { return size(); }
-  __HIPIFY_DEVICE unsigned thread_rank() const { return __popc(__lanes & __hipify::lanes_below()); }
+  __HIPIFY_DEVICE unsigned thread_rank() const { return thread_group::thread_rank(); }
 
-  __HIPIFY_DEVICE unsigned __mask() const { return __lanes; }
   __HIPIFY_DEVICE unsigned __lane_of(unsigned rank) const {
     unsigned lane = 0;
     for (unsigned step = 16; step; step /= 2)
-      if (unsigned(__popc(__lanes << (32 - lane - step))) <= rank) lane += step;
+      if (unsigned(__popc(__mask() << (32 - lane - step))) <= rank) lane += step;
     return lane;
   }
   __HIPIFY_DEVICE unsigned __by_rank(unsigned lanes) const {
     unsigned ranks = 0;
-    for (; lanes; lanes &= lanes - 1) ranks |= 1u << __popc(__lanes & (lanes ^ (lanes - 1)) >> 1);
+    for (; lanes; lanes &= lanes - 1) ranks |= 1u << __popc(__mask() & (lanes ^ (lanes - 1)) >> 1);
     return ranks;
   }
   template <class Value, class Combine> __HIPIFY_DEVICE Value __reduce(Value value, Combine combine) const {
@@ -101,6 +102,7 @@ template <unsigned Size> class __warp_tile : public __lane_collectives<__warp_ti
   static __HIPIFY_DEVICE unsigned first_lane() { return __hipify::warp_lane() & ~(Size - 1); }
 
 public:
+  __HIPIFY_DEVICE __warp_tile() : __lane_collectives<__warp_tile>(__mask()) {}
   static __host__ __device__ constexpr unsigned size() { return Size; }
   static __host__ __device__ constexpr unsigned num_threads() { return Size; }
   static __HIPIFY_DEVICE unsigned thread_rank() { return __hipify::warp_lane() % Size; }

@@ -1,0 +1,166 @@
+//! Where nvcc reads a program otherwise than clang does, and no header can make up for it.
+
+/// For every pass: what nvcc accepts and clang does not, or has nothing to say about.
+pub const FLAGS: &[&str] = &[
+    "-fgpu-defer-diag",
+    "-Wno-unknown-warning-option",
+    "-Wno-unused-command-line-argument",
+    "-Wno-c++11-narrowing",
+    "-Wno-c++20-extensions",
+    "-Wno-duplicate-decl-specifier",
+    "-Wno-invalid-constexpr",
+    "-Wno-missing-template-arg-list-after-template-kw",
+    "-Wno-non-pod-varargs",
+    "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
+    "-Wno-return-mismatch",
+    "-Wno-vla-cxx-extension",
+    "-Wno-invalid-source-encoding",
+];
+
+/// What C++ leaves undefined and CUDA code does all the same: it reads memory through other types, casts infinity to
+/// an integer, and falls off the end of a function whose result nobody uses.
+pub const DEVICE_FLAGS: &[&str] = &["-fno-strict-aliasing", "-fno-strict-float-cast-overflow", "-fno-strict-return"];
+
+/// For a second try at a file that calls a host function from the device. libcu++'s templates run on both sides, and
+/// the host's stand in for them. The flag can change which overload is called, so other files do not get it.
+pub const TEMPLATES_ON_BOTH_SIDES: &str = "-foffload-implicit-host-device-templates";
+
+const NO_DEVICE_LAUNCHES: &str = "AMD GPUs have no dynamic parallelism; launch this kernel from the host";
+
+/// A part of one of clang's errors, and the way out that it does not name.
+const WAYS_OUT: [(&str, &str); 5] = [
+    ("reference to __global__ function", NO_DEVICE_LAUNCHES),
+    ("device-side kernel", NO_DEVICE_LAUNCHES),
+    ("cannot overload __", "give the function the same `__host__` and `__device__` qualifiers everywhere"),
+    ("arithmetic on a pointer to void", "cast it to `char*` first"),
+    ("not supported for __shared__", "nvcc skips this constructor; give the type one that does nothing"),
+];
+
+/// These wait for the host or for other wavefronts, a wavefront at a time. Inlined, their loops would pass for the
+/// program's own, in which threads wait for each other.
+const SERVICES: [&str; 3] = ["@__ockl_hostcall_preview(", "@__ockl_dm_alloc(", "@__ockl_dm_dealloc("];
+
+/// How the names of functions begin that were written for AMD GPUs: ROCm's, and our headers'.
+const LIBRARY_PREFIXES: [&str; 4] = ["@__ocml", "@__ockl", "@_ZN7rocprim", "@_ZN8__hipify"];
+
+/// Whether the errors in `log` are worth that second try.
+pub fn calls_host_function(log: &str) -> bool {
+    ["reference to __host__ function", "call to __host__ function"].iter().any(|words| log.contains(words))
+}
+
+/// `log` with a way out after each error that has one.
+pub fn with_ways_out(log: &str) -> String {
+    let explained = log.lines().map(|line| {
+        let way_out = WAYS_OUT.iter().find(|(part, _)| line.contains("error: ") && line.contains(part));
+        way_out.map_or(format!("{line}\n"), |(_, way_out)| format!("{line}\n  = help: {way_out}\n"))
+    });
+    explained.collect()
+}
+
+/// Changes the IR of a device pass, before any optimisation.
+pub fn adjust(ir: &str) -> String {
+    let (mut adjusted, mut in_library) = (String::with_capacity(ir.len()), false);
+    for line in ir.lines() {
+        if line.starts_with("define ") {
+            in_library = LIBRARY_PREFIXES.iter().any(|prefix| line.contains(prefix));
+        }
+        let changed = match line.as_bytes().first() {
+            Some(b'@') => aligned_dynamic_memory(line),
+            Some(b'd') => outlined_service(line),
+            _ => instruction(line).and_then(|(result, text)| {
+                direct_cast(result, text).or_else(|| clamped_shift(result, text).filter(|_| !in_library))
+            }),
+        };
+        adjusted.extend([changed.as_deref().unwrap_or(line), "\n"]);
+    }
+    adjusted
+}
+
+/// Programs carve wider types out of an `extern __shared__ char[]`, which nvcc aligns to 16 bytes.
+fn aligned_dynamic_memory(line: &str) -> Option<String> {
+    let (variable, rest) = line.rsplit_once(", align ")?;
+    let alignment = rest.split(',').next()?;
+    let is_dynamic = variable.split_once(" = ")?.1.starts_with("external ") && variable.contains(" addrspace(3) ");
+    (is_dynamic && alignment.parse::<u32>().ok()? < 16)
+        .then(|| format!("{variable}, align 16{}", &rest[alignment.len()..]))
+}
+
+fn outlined_service(line: &str) -> Option<String> {
+    let is_service = line.starts_with("define ") && SERVICES.iter().any(|name| line.contains(name));
+    is_service.then(|| line.replacen(" #", " noinline #", 1))
+}
+
+/// The name of its result, and the rest.
+fn instruction(line: &str) -> Option<(&str, &str)> {
+    line.strip_prefix("  %")?.split_once(" = ")
+}
+
+/// Like NVIDIA's, AMD's instruction saturates to 32 bits, of which a narrower type keeps the low ones. So only a
+/// constant, which the optimiser would take for undefined, needs the saturating intrinsic and its many instructions.
+fn direct_cast(result: &str, text: &str) -> Option<String> {
+    let (integer, callee) = text.strip_prefix("call ")?.split_once(" @llvm.")?;
+    let (cast, rest) = callee.split_once(".sat.").filter(|(cast, _)| matches!(*cast, "fptosi" | "fptoui"))?;
+    let (float, operand) = rest.split_once(')')?.0.split_once('.')?.1.split_once('(')?;
+    if integer == "i128" {
+        // Code generation has no intrinsic this wide.
+        return Some(format!("  %{result} = {cast} {operand} to i128"));
+    }
+    let (name, cut) = (format!("%cast.{result}"), if integer == "i32" { "bitcast" } else { "trunc" });
+    matches!(integer, "i8" | "i16" | "i32").then(|| {
+        format!(
+            "  {name}.known = call i1 @llvm.is.constant.{float}({operand})
+  {name}.folded = call i32 @llvm.{cast}.sat.i32.{float}({operand})
+  {name}.direct = {cast} {operand} to i32
+  {name} = select i1 {name}.known, i32 {name}.folded, i32 {name}.direct
+  %{result} = {cut} i32 {name} to {integer}"
+        )
+    })
+}
+
+/// On NVIDIA a shift by the width or more loses every bit, and masks such as `(1u << lanes) - 1` rely on it. AMD's
+/// instructions look at the low bits of the amount. The optimiser drops the test where it knows the amount's range.
+fn clamped_shift(result: &str, text: &str) -> Option<String> {
+    let (opcode, rest) = text.split_once(' ').filter(|(opcode, _)| matches!(*opcode, "shl" | "lshr" | "ashr"))?;
+    let (integer, operands) = rest.split_once(' ').filter(|(integer, _)| matches!(*integer, "i32" | "i64"))?;
+    let mut operands = operands.split(", ").filter(|_| !text.contains('('));
+    let (value, amount) = (operands.next()?, operands.next().filter(|amount| amount.starts_with('%'))?);
+    let (name, last) = (format!("%shift.{result}"), if integer == "i32" { 31 } else { 63 });
+    let beyond =
+        if opcode == "ashr" { format!("ashr {integer} {value}, {last}") } else { format!("and {integer} 0, 0") };
+    Some(format!(
+        "  {name} = {text}
+  {name}.beyond = {beyond}
+  {name}.fits = icmp ule {integer} {amount}, {last}
+  %{result} = select i1 {name}.fits, {integer} {name}, {integer} {name}.beyond"
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_dynamic_shared_memory_is_realigned() {
+        let ir = "@a = external hidden addrspace(3) global [0 x i8], align 1, !dbg !4\n\
+                  @b = external addrspace(3) global [0 x i8], align 128\n\
+                  @c = internal addrspace(3) global [4 x i8] undef, align 1\n";
+        assert_eq!(adjust(ir), ir.replacen("align 1,", "align 16,", 1));
+    }
+
+    #[test]
+    fn a_cast_to_64_bits_keeps_the_intrinsic() {
+        let wide = "  %3 = call i64 @llvm.fptosi.sat.i64.f32(float %2)\n";
+        assert_eq!(adjust(wide), wide);
+        assert!(adjust(&wide.replace("i64", "i8")).contains("  %cast.3.direct = fptosi float %2 to i32\n"));
+    }
+
+    #[test]
+    fn only_the_programs_variable_shifts_are_clamped() {
+        let is_changed = |name, amount| {
+            let ir = format!("define i32 @{name}(i32 %0) #0 {{\n  %2 = shl i32 1, {amount}\n");
+            adjust(&ir) != ir
+        };
+        assert!(is_changed("mask", "%0") && !is_changed("mask", "4") && !is_changed("__ockl_mask", "%0"));
+    }
+}

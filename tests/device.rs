@@ -1,0 +1,57 @@
+//! Device code that is refused, or that the emulator cannot run. `fixtures/programs/device` has the rest.
+
+use crate::support::{Run, Sandbox};
+
+fn with_kernel(source: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("kernel.cu", source);
+    sandbox
+}
+
+fn refused(source: &str, words: &[&str]) {
+    with_kernel(source).hipify("nvcc --gfx gfx942 --ptx kernel.cu").fails_with(words);
+}
+
+#[test]
+fn a_launch_from_the_device_is_refused() {
+    let source = "__global__ void child() {}\n__global__ void parent() { child<<<1, 1>>>(); }";
+    refused(source, &["kernel.cu:2:", "no dynamic parallelism"]);
+}
+
+#[test]
+fn clusters_are_refused_only_if_they_are_compiled() {
+    let source = |wanted| format!("\n__global__ void k(unsigned* o) {{ if ({wanted}) *o = __clusterSizeInBlocks(); }}");
+    refused(&source(true), &["kernel.cu:2:", "no thread block clusters", "compute-capability"]);
+    with_kernel(&source(false)).hipify("nvcc --gfx gfx942 --ptx kernel.cu").succeeds();
+}
+
+#[test]
+fn a_host_function_is_still_no_device_function() {
+    refused("int host();\n__global__ void k(int* o) { *o = host(); }", &["kernel.cu:2:", "__host__ function"]);
+}
+
+#[test]
+fn textures_reach_machine_code_where_the_target_has_them() {
+    let source = "__global__ void k(float4* o, cudaTextureObject_t t, cudaSurfaceObject_t s) {
+        o->x = tex1Dfetch<int>(t, 1) + tex2D<float>(t, o->y, 2) + tex3DLod<uchar2>(t, 1, 2, 3, 0).y;
+        surf2Dwrite(tex2Dgather<float4>(t, 1, 2, 3), s, 16, 2);
+    }";
+    with_kernel(source).hipify("nvcc --gfx gfx90a,gfx1100 --ptx kernel.cu").succeeds();
+    refused(source, &["no texture units"]);
+}
+
+#[test]
+fn printing_is_not_taken_for_threads_that_wait() {
+    let source = r#"__device__ __noinline__ void check(int i) { assert(i < 9); printf("%d\n", i); }
+        __global__ void k(int n) { for (int i = 0; i < n; i++) __syncthreads(), check(i); }"#;
+    with_kernel(source).hipify("nvcc --gfx gfx942 --ptx kernel.cu").succeeds();
+}
+
+#[test]
+fn run_time_source_has_what_nvrtc_gives_it() {
+    let source = "typedef long long int64_t;
+        int64_t twice(int64_t x) { return 2 * std::move(x) + threadIdx.x; }
+        #include <cuda_fp16.h>
+        __global__ void k(half* o) { for (int i : {1, 2}) o[i] = twice(i); }";
+    with_kernel(source).hipify("nvcc --gfx gfx942 --ptx --device-only-source -default-device kernel.cu").succeeds();
+}

@@ -1,0 +1,67 @@
+//! What nvcc ignores and clang rejects.
+
+use crate::{code::Code, edits::Edits, lexer::Kind};
+
+/// A pragma with more tokens is left to the compiler.
+const MOST_PRAGMA_TOKENS: usize = 64;
+
+/// Removes the word at `index` if it is such a thing.
+pub fn remove(code: &Code, index: usize, word: &[u8], edits: &mut Edits) {
+    let is_ignored = match word {
+        b"__device__" => [index.wrapping_sub(1), index + 1].iter().any(|at| is_shared_beside(code, index, *at)),
+        b"unroll" => is_unroll_pragma(code, index) && unrolls_nothing(code, index),
+        _ => false,
+    };
+    if is_ignored {
+        // A pragma that no compiler knows is skipped, with the rest of its line.
+        edits.replace(code.span(index..index + 1), if word == b"unroll" { "unused_unroll" } else { "" });
+    }
+}
+
+fn is_shared_beside(code: &Code, index: usize, at: usize) -> bool {
+    code.is_word(at, &["__shared__"]) && !code.is_macro_name(index) && !code.is_macro_name(at)
+}
+
+fn is_unroll_pragma(code: &Code, index: usize) -> bool {
+    code.kind(index.wrapping_sub(2)) == Some(Kind::DirectiveStart)
+        && code.is_word(index - 1, &["pragma"])
+        && code.is_word(index, &["unroll"])
+}
+
+/// Whether what follows the pragma is certainly no loop. A macro or an `#if` may give one.
+fn unrolls_nothing(code: &Code, index: usize) -> bool {
+    let Some(end) = (index..index + MOST_PRAGMA_TOKENS).find(|at| code.kind(*at) == Some(Kind::DirectiveEnd)) else {
+        return false;
+    };
+    let next = end + 1;
+    match code.kind(next) {
+        Some(Kind::DirectiveStart) => is_unroll_pragma(code, next + 2),
+        Some(Kind::Identifier) => {
+            let may_be_macro = code.text(next)[0].is_ascii_uppercase() || code.is_any(next + 1, b"({");
+            code.is_word(next, &["if", "switch"]) || !may_be_macro && !code.is_word(next, &["for", "while", "do"])
+        }
+        _ => code.is_any(next, b"{}"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Mode, translate};
+
+    fn is_changed(source: &str) -> bool {
+        translate(source.as_bytes(), Mode::Shim, &|_| false).text.is_some()
+    }
+
+    #[test]
+    fn only_a_pragma_before_no_loop_is_removed() {
+        let before = |next| is_changed(&format!("#pragma unroll 4\n{next}"));
+        assert_eq!(["if (a)", "int a;", "{", "#pragma unroll\nfor (;;)"].map(before), [true; 4]);
+        assert_eq!(["for (;;)", "do a; while (b);", "each(i) {", "EACH a;", "#if A"].map(before), [false; 5]);
+    }
+
+    #[test]
+    fn shared_memory_loses_its_second_qualifier() {
+        assert!(is_changed("__device__ __shared__ int a;") && is_changed("__shared__ __device__ int a;"));
+        assert!(!is_changed("#define __shared__ __device__\n__device__ int a;"));
+    }
+}
