@@ -5,6 +5,7 @@
 
 #if defined(__cplusplus) && !defined(__CUDACC_RTC__)
 #include <cstring>
+#include <utility>
 #endif
 
 #include "vector_functions.h"

@@ -10,8 +10,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use hipify_cache::{Inputs, Made, Roots, Sharing, Step};
 
 use crate::{
-    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, dialect, lacking, lookups::Lookups, messages,
-    options::Pass, process,
+    Compiler, Error, Options, Result, Scratch, SearchPath, Sources, depfile, dialect, lacking, lookups::Lookups,
+    messages, options::Pass, process,
 };
 
 const PRELUDE: &str = "hipify/prelude.h";

@@ -16,8 +16,13 @@ template <int ExponentBits, int MantissaBits, unsigned Largest> struct narrow_fo
   typedef format<ExponentBits, MantissaBits> Layout;
   static constexpr int storage_bits = ExponentBits + MantissaBits < 4 ? 4 : 8;
 
+  // In eight bits, a double's NaN keeps its sign and as much of its payload as fits.
+  static __HIPIFY_BOTH unsigned from_nan(double x) {
+    return unsigned(to_bits(x) >> 56 & 0x80) | (MantissaBits == 2 ? 0x7e | unsigned(to_bits(x) >> 50 & 1) : 0x7f);
+  }
+
   template <class Float> static __HIPIFY_BOTH unsigned char encode(Float x, bool saturate = true, rounding mode = rn) {
-    if (x != x) return (unsigned char)narrow_nan<Layout, Float>();
+    if (x != x) return (unsigned char)(sizeof x == 8 && Layout::sign == 0x80 ? from_nan(x) : Layout::nan);
     const bits_of<Float> magnitude = narrow_magnitude<Layout>(x, mode);
     const unsigned limited = magnitude <= Largest ? unsigned(magnitude) : saturate ? Largest : Largest + 1;
     return (unsigned char)(limited | (__builtin_signbit(x) ? Layout::sign : 0));

@@ -54,9 +54,12 @@ __HIPIFY_BOTH bits_of<Float> narrow_magnitude(Float x, rounding mode) {
   return (Bits(exponent > 0 ? exponent - 1 : 0) << Format::mantissa_bits) + kept + outward;
 }
 
-// From a double, NVIDIA makes the usual quiet NaN in the formats with half's exponent.
+// From a double, NVIDIA's GPUs make the usual quiet NaN of a half.
 template <class Format, class Float> __HIPIFY_BOTH unsigned narrow_nan() {
-  return unsigned(sizeof(Float) == 8 && Format::bias == 15 ? Format::infinity | 1u << (Format::mantissa_bits - 1) : Format::nan);
+#if defined(__HIPIFY_DEVICE_PASS__)
+  if (sizeof(Float) == 8 && Format::bias == 15) return unsigned(Format::infinity | 1u << (Format::mantissa_bits - 1));
+#endif
+  return unsigned(Format::nan);
 }
 
 // The bits of x in a narrower IEEE format.
