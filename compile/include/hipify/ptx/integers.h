@@ -26,7 +26,6 @@ __HIPIFY_FOR_INTEGERS T abs(T a) { return a < 0 ? neg<F, T>(a) : a; }
 template <class F, class T> __HIPIFY_DEVICE twice<T> mul_wide(T a, T b) { return twice<T>(a) * twice<T>(b); }
 template <class F, class T> __HIPIFY_DEVICE twice<T> mad_wide(T a, T b, twice<T> c) { return add<F, twice<T>>(mul_wide<F>(a, b), c); }
 
-// Both halves come from one wide product, so that a `.lo` and a `.hi` of the same factors share an instruction.
 __HIPIFY_FOR_INTEGERS T mul(T a, T b) { return T(mul_wide<F>(a, b) >> (F::has(dot_hi) ? width<T> : 0)); }
 template <class F, class T> __HIPIFY_DEVICE T mad(T a, T b, T c) { return add<F, T>(mul<F, T>(a, b), c); }
 
@@ -71,8 +70,16 @@ template <class F, class T> __HIPIFY_DEVICE T subc(T a, T b, pred& carry) {
   pred unused;
   return subtract_with_carry(a, b, carry, F::has(dot_cc) ? carry : unused);
 }
-template <class F, class T> __HIPIFY_DEVICE T mad_cc(T a, T b, T c, pred& carry) { return add_cc<F>(mul<F, T>(a, b), c, carry); }
-template <class F, class T> __HIPIFY_DEVICE T madc(T a, T b, T c, pred& carry) { return addc<F>(mul<F, T>(a, b), c, carry); }
+
+// Long multiplication needs both halves of each product, and one instruction gives both. The empty statement keeps LLVM
+// from narrowing the product of a `.lo` before it has seen the `.hi` of the same factors.
+template <class F, class T> __HIPIFY_DEVICE T half_of_product(T a, T b) {
+  twice<T> product = mul_wide<F>(a, b);
+  if constexpr (sizeof(T) == 4) asm("" : "+v"(product));
+  return T(product >> (F::has(dot_hi) ? width<T> : 0));
+}
+template <class F, class T> __HIPIFY_DEVICE T mad_cc(T a, T b, T c, pred& carry) { return add_cc<F>(half_of_product<F>(a, b), c, carry); }
+template <class F, class T> __HIPIFY_DEVICE T madc(T a, T b, T c, pred& carry) { return addc<F>(half_of_product<F>(a, b), c, carry); }
 
 // The integer of `Bits` bits at `index` in a register, with the signedness of T.
 template <class T, int Bits> __HIPIFY_DEVICE s32 field(u32 word, int index) {

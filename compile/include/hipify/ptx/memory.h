@@ -67,10 +67,16 @@ template <class F, class T, class Values> __HIPIFY_DEVICE void st(void* to, Valu
   else *destination = {values};
 }
 
-// Single precision flushes subnormal numbers, but not in shared memory.
+// The adders at global memory flush subnormal floats, and pass a double's NaN on as it is.
+template <class T> __HIPIFY_DEVICE T sum_in_global_memory(T a, T b) {
+  if constexpr (is_same<T, f32>) return add<form<dot_ftz>, T>(a, b);
+  else if constexpr (is_same<T, f64>) return is_nan(b) ? b : is_nan(a) ? a : add<form<>, T>(a, b);
+  else return add<form<>, T>(a, b);
+}
+
 template <class F, class T> __HIPIFY_DEVICE T atomic_float_add(T* at, T b) {
-  const bool flushes = is_same<T, f32> && !F::has(dot_shared) && (F::has(dot_global) || !__isShared(at));
-  return atomic_update(at, [&](T a) { return flushes ? add<form<dot_ftz>, T>(a, b) : add<form<>, T>(a, b); });
+  const bool is_global = !F::has(dot_shared) && (F::has(dot_global) || !__isShared(at));
+  return atomic_update(at, [&](T a) { return is_global ? sum_in_global_memory(a, b) : add<form<>, T>(b, a); });
 }
 
 template <class F, class T> __HIPIFY_DEVICE T atomic_operation(T* at, T b) {
