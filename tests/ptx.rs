@@ -125,6 +125,27 @@ __global__ void kernel(int* word) { action(word); atomicExch(word, 0); }";
 }
 
 #[test]
+fn printing_and_asserting_are_not_taken_for_waiting() {
+    let sandbox = Sandbox::new();
+    let source = r#"#include <cassert>
+#include <cstdio>
+__device__ void say(int turn) { printf("%d\n", turn); }
+__device__ void (*action)(int) = say;
+__device__ volatile int turn = 2;
+__global__ void count_down() {
+  while (turn != threadIdx.x) {}
+  assert(turn >= 0);
+  action(turn);
+  printf("done\n");
+  turn = turn - 1;
+}
+int main() { count_down<<<1, 3>>>(); return cudaDeviceSynchronize(); }"#;
+    sandbox.write("program.cu", source);
+    sandbox.hipify("nvcc program.cu -o program").succeeds();
+    assert_eq!(sandbox.run("program"), "2\ndone\n1\ndone\n0\ndone\n");
+}
+
+#[test]
 fn a_translation_lowers_statements_that_stand_alone() {
     let sandbox = Sandbox::new();
     let source = r#"#include <cstdio>

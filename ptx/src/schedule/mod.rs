@@ -5,7 +5,7 @@
 //! cut at its barriers, spin loops and warp functions, and becomes one loop in which every thread takes its next step
 //! (see `hipify/ptx/schedule.h`). All other kernels stay as they are.
 //!
-//! The steps: if the module [`may_wait`], optimise it. If it then [`is_needed`], start again: [`expose`] the waits,
+//! The steps: if the module [`may_wait`], [`set_rocm_apart`] and optimise it. If it then [`is_needed`], start again: [`expose`] the waits,
 //! optimise, [`apply`], link the routines in, and optimise once more.
 
 mod divergence;
@@ -20,12 +20,12 @@ mod spins;
 mod tests;
 mod turns;
 
-use std::collections::HashSet;
+use std::{borrow::Cow, collections::HashSet};
 
 use hazards::Analysis;
 use sites::{
-    HOOKS, MEET, is_barrier, is_coherent_read, is_from_rocm, is_indirect_call, is_meeting, is_shared_access,
-    is_waiting_ptx,
+    HOOKS, MEET, ROCM_RUNTIME, is_barrier, is_coherent_read, is_from_rocm, is_indirect_call, is_meeting,
+    is_shared_access, is_waiting_ptx,
 };
 
 use crate::{
@@ -98,6 +98,21 @@ pub fn may_wait(ir: &str) -> bool {
     let can_wait = |function: &&Function| with_barrier.contains(function.name) || with_access.contains(function.name);
     module.functions.iter().filter(|function| !is_from_rocm(function)).filter(can_wait).any(is_suspect)
         || !meetings::with_two_arms(&module).is_empty()
+}
+
+/// `printf`, `assert` and `malloc` wait for the host, in loops that are made for lockstep. Kept out of line, these are
+/// neither taken for the program's own nor cut up.
+pub fn set_rocm_apart(ir: &str) -> Cow<'_, str> {
+    if !ir.contains(ROCM_RUNTIME) {
+        return ir.into();
+    }
+    let mut module = Module::parse(ir);
+    let reading = module.functions_reaching(|_, instruction| is_coherent_read(instruction));
+    let with_barrier = module.functions_reaching(|_, instruction| is_barrier(instruction));
+    module.prevent_inlining(|it| {
+        it.name.starts_with(ROCM_RUNTIME) && reading.contains(it.name) && !with_barrier.contains(it.name)
+    });
+    module.to_string().into()
 }
 
 /// Each function in which threads of a wavefront may wait for each other, with its analysis.

@@ -12,9 +12,11 @@ pub const VOTE: &str = "@__hipify_vote";
 /// Each with its result and its parameters.
 pub const HOOKS: [(&str, &str, &str); 3] = [(MEET, "void", "i32"), (PERMUTE, "i32", "i32, i32"), (VOTE, "i64", "i32")];
 
+pub const ROCM_RUNTIME: &str = "@__ockl_";
+
 /// ROCm's own code is written for wavefronts in lockstep.
 pub fn is_from_rocm(function: &Function) -> bool {
-    ["@__ockl_", "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
+    [ROCM_RUNTIME, "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
 }
 
 pub fn is_barrier(instruction: &Instruction) -> bool {
