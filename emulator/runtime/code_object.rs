@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::{
     machine::Program,
-    os::Pages,
+    os::{self, Pages},
     regions::{self, Region, Writers},
 };
 
@@ -16,6 +16,9 @@ const SYMBOL_OBJECT: u64 = 1;
 /// The size of a symbol and of a relocation.
 const ENTRY_BYTES: usize = 24;
 const MAX_IMAGE_BYTES: u64 = 1 << 36;
+/// Those of ROCm's libraries that bring kernels of their own.
+const ROCM_LIBRARIES: &[&str] =
+    &["libMIOpen.", "libhipblaslt.", "librocblas.", "librocfft.", "librocrand.", "librocsolver.", "librocsparse."];
 
 /// A variable, or a kernel's descriptor.
 pub struct Symbol {
@@ -30,8 +33,8 @@ pub struct CodeObject {
     pub program: Program,
     /// The whole file, if it has line numbers.
     pub debug_file: Option<Vec<u8>>,
-    /// Whether it was compiled from HIP or CUDA, not from assembly or OpenCL.
-    pub is_hip: bool,
+    /// Whether it is ROCm's own code, not the program's.
+    pub is_from_rocm: bool,
 }
 
 impl CodeObject {
@@ -63,13 +66,14 @@ impl CodeObject {
             }
         }
         let named = |name| sections.iter().find(|section| section.name == name);
-        let holds = |name, text: &[u8]| named(name).is_some_and(|section| section.content.windows(text.len()).any(|part| part == text));
+        // Only OpenCL's metadata names the types of arguments, and HIP's own kernels are written in that.
+        let is_opencl = || named(".note").is_some_and(|note| note.content.windows(10).any(|key| key == b".type_name"));
+        let is_library = |caller: String| ROCM_LIBRARIES.iter().any(|library| caller.starts_with(library));
         regions::expose(Region::new(image.address(), image.len() as u64, Writers::Kernels));
         Some(Self {
             program: Program::new(image.len()),
             debug_file: named(".debug_line").map(|_| file.to_vec()),
-            // Only OpenCL's metadata names the types of arguments.
-            is_hip: holds(".comment", b"clang") && !holds(".note", b".type_name"),
+            is_from_rocm: os::callers().any(is_library) || is_opencl(),
             image,
             symbols,
         })
@@ -98,6 +102,9 @@ fn load_segments(file: &[u8]) -> Option<Pages<u8>> {
         }
     }
     let mut image = (size <= MAX_IMAGE_BYTES).then(|| Pages::bytes(size as usize))?;
+    if file.len() as u64 >= size / 2 {
+        image.prefer_large_pages();
+    }
     for (address, content) in segments {
         image.get_mut(address..address + content.len())?.copy_from_slice(content);
     }

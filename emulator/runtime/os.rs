@@ -21,12 +21,16 @@ const PROT_READ_WRITE: c_int = 3;
 const MAP_PRIVATE_ANONYMOUS_NORESERVE: c_int = 0x4022;
 const MAP_FIXED: c_int = 0x10;
 const MAP_SHARED: c_int = 1;
+const MADV_HUGEPAGE: c_int = 14;
 const MFD_CLOEXEC: u32 = 1;
 const RTLD_LAZY: c_int = 1;
 
 unsafe extern "C" {
     fn mmap(address: u64, length: u64, protection: c_int, flags: c_int, file: c_int, offset: i64) -> i64;
     fn munmap(address: u64, length: u64) -> c_int;
+    fn madvise(address: u64, length: u64, advice: c_int) -> c_int;
+    fn backtrace(addresses: *mut usize, room: c_int) -> c_int;
+    fn dladdr(address: usize, file_and_more: &mut [*const c_char; 4]) -> c_int;
     fn memfd_create(name: *const c_char, flags: u32) -> c_int;
     fn dlopen(name: *const c_char, flags: c_int) -> *mut c_void;
     fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
@@ -86,7 +90,7 @@ impl Drop for Mapping {
 /// A slice in a [`Mapping`].
 pub struct Pages<T> {
     items: *mut [T],
-    _mapping: Mapping,
+    mapping: Mapping,
 }
 
 // SAFETY: `Pages` owns its items, as a `Box` would.
@@ -100,11 +104,17 @@ impl<T> Pages<T> {
         let bytes = (count * size_of::<T>()) as u64;
         let mapping = Mapping::new(bytes)
             .unwrap_or_else(|| end_run(&format!("error: the emulator cannot get {bytes} bytes of address space")));
-        Self { items: ptr::slice_from_raw_parts_mut(mapping.start as *mut T, count), _mapping: mapping }
+        Self { items: ptr::slice_from_raw_parts_mut(mapping.start as *mut T, count), mapping }
     }
 
     pub fn address(&self) -> u64 {
         self.items.cast::<T>() as u64
+    }
+
+    /// Saves page faults where all of it is going to be written.
+    pub fn prefer_large_pages(&self) {
+        // SAFETY: the advice changes no content, and may be ignored.
+        unsafe { madvise(self.mapping.start, self.mapping.length, MADV_HUGEPAGE) };
     }
 }
 
@@ -146,6 +156,19 @@ impl Library {
     pub unsafe fn function<F: Copy>(self, name: &CStr) -> Option<F> {
         unsafe { NonNull::new(dlsym(self.0.as_ptr(), name.as_ptr())).map(|found| std::mem::transmute_copy(&found)) }
     }
+}
+
+/// The file name of the program or library of each function that this call comes from.
+pub fn callers() -> impl Iterator<Item = String> {
+    let mut addresses = [0; 64];
+    // SAFETY: it is told how much room there is.
+    let count = unsafe { backtrace(addresses.as_mut_ptr(), addresses.len() as c_int) };
+    addresses.into_iter().take(count as usize).filter_map(|address| {
+        let mut found = [ptr::null(); 4];
+        // SAFETY: `Dl_info` is four pointers, of which the first is a path.
+        let path = unsafe { (dladdr(address, &mut found) != 0).then(|| CStr::from_ptr(found[0]))? };
+        path.to_string_lossy().rsplit('/').next().map(String::from)
+    })
 }
 
 /// A C array as a slice. C allows an empty one to be null.

@@ -2,12 +2,23 @@
 //!
 //! The emulator itself is in `runtime/`. It travels as source and is built for the CPU that will run it.
 
+#[path = "../runtime/target.rs"]
+#[expect(dead_code, reason = "only the names are needed here")]
+mod target;
+
 use std::{env, ffi::OsString, io, path::Path, process::Command};
 
 use hipify_carry::{Files, carried, run, rustc};
 
 /// The GPUs that can be emulated.
-pub const TARGETS: &[&str] = &["gfx90a", "gfx942", "gfx1100"];
+pub const TARGETS: &[&str] = &{
+    let (mut names, mut index) = ([""; target::TARGETS.len()], 0);
+    while index < names.len() {
+        names[index] = target::TARGETS[index].name;
+        index += 1;
+    }
+    names
+};
 
 const SOURCE: Files = carried!();
 const LIBRARY: &str = "libhipify-emulator.so";
@@ -24,6 +35,8 @@ pub fn install(folder: &Path) -> io::Result<()> {
     run(rustc()
         .current_dir(&work)
         .args(["lib.rs", "--crate-name=emulator", "--crate-type=staticlib", "-Cpanic=abort", "-o", "emulator.a"])
+        // The emulator walks the stack to see who loads a kernel.
+        .arg("-Cforce-unwind-tables=yes")
         .arg(format!("-Ctarget-cpu={}", cpu_level()))
         // Unrolling 64 lanes any further only makes the build slower.
         .args(["-Ctarget-feature=-prefer-256-bit", "-Cllvm-args=-force-vector-interleave=1"]))?;

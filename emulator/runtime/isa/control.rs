@@ -44,7 +44,11 @@ pub fn decode(instruction: &Instruction) -> Option<Decoded> {
         | "s_ttracedata"
         | "s_ttracedata_imm"
         | "v_pipeflush"
-        | "v_clrexcp" => {
+        | "v_clrexcp"
+        | "s_atc_probe"
+        | "s_atc_probe_buffer"
+        | "s_dcache_discard"
+        | "s_dcache_discard_x2" => {
             instruction.immediate();
             Decoded::Nothing
         }
@@ -103,6 +107,10 @@ pub fn decode(instruction: &Instruction) -> Option<Decoded> {
         "s_set_gpr_idx_idx" => {
             let index = source(0)?;
             Decoded::plain(move |wave| wave.set_scalar(M0, wave.scalar(M0) & !0xff | index.read(wave) as u32 & 0xff))
+        }
+        "s_set_gpr_idx_mode" => {
+            let operands = u32::from(instruction.immediate()) & 0xf;
+            Decoded::plain(move |wave| wave.set_scalar(M0, wave.scalar(M0) & !0xf000 | operands << 12))
         }
         "s_set_gpr_idx_off" => Decoded::plain(|wave| wave.mode &= !MODE_INDEXING),
         _ => return None,

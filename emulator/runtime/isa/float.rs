@@ -1,13 +1,12 @@
 //! Floating-point operations whose special cases are AMD's own. Halves are computed as `f64`.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E, TAU};
 
 use super::narrow::power_of_two;
 
 mod libm {
     unsafe extern "C" {
         pub safe fn ldexp(value: f64, exponent: i32) -> f64;
-        pub safe fn frexp(value: f64, exponent: &mut i32) -> f64;
     }
 }
 
@@ -187,9 +186,66 @@ pub fn scale_narrow(value: f64, exponent: i32) -> f64 {
 }
 
 /// A mantissa in [0.5, 1) and an exponent. Zeros, infinities and NaNs stay as they are, with exponent 0.
+#[inline(always)]
 pub fn split(value: f64) -> (f64, i32) {
-    let mut exponent = 0;
-    (if value.is_finite() { libm::frexp(value, &mut exponent) } else { value }, exponent)
+    let (normal, gained) = if value.abs() < f64::MIN_POSITIVE { (value * power_of_two(64), 64) } else { (value, 0) };
+    let (mantissa, exponent) = split_from(0.5, normal.abs());
+    if value == 0.0 || !value.is_finite() { (value, 0) } else { (mantissa.copysign(value), exponent - gained) }
+}
+
+/// A positive normal `value` as a mantissa in [`lowest`, 2 × `lowest`) and an exponent.
+#[inline(always)]
+fn split_from(lowest: f64, value: f64) -> (f64, i32) {
+    let exponent = value.to_bits().wrapping_sub(lowest.to_bits()) as i64 >> 52;
+    (f64::from_bits(value.to_bits().wrapping_sub((exponent << 52) as u64)), exponent as i32)
+}
+
+/// This and [`log2`] are right to 36 bits. Unlike the C library's, they vectorise and are the same on every host.
+#[inline(always)]
+pub fn exp2(value: f64) -> f64 {
+    /// Adding it leaves the nearest integer in the low bits.
+    const ROUNDER: f64 = 1.5 * power_of_two(52);
+    const TAYLOR: [f64; 10] =
+        [1.0, 1.0, 0.5, 1. / 6., 1. / 24., 1. / 120., 1. / 720., 1. / 5040., 1. / 40320., 1. / 362880.];
+    let limited = value.clamp(-400.0, 400.0);
+    let whole = limited + ROUNDER;
+    let scale = f64::from_bits(whole.to_bits().wrapping_add(1023) << 52);
+    polynomial(TAYLOR, (limited - (whole - ROUNDER)) * LN_2) * scale
+}
+
+#[inline(always)]
+pub fn log2(value: f64) -> f64 {
+    const ARTANH: [f64; 7] = [1.0, 1. / 3., 1. / 5., 1. / 7., 1. / 9., 1. / 11., 1. / 13.];
+    let (mantissa, exponent) = split_from(FRAC_1_SQRT_2, value);
+    let ratio = (mantissa - 1.0) / (mantissa + 1.0);
+    let ordinary = polynomial(ARTANH, ratio * ratio) * ratio * (2.0 * LOG2_E) + f64::from(exponent);
+    let special = if value == 0.0 {
+        f64::NEG_INFINITY
+    } else if value < 0.0 {
+        -f64::NAN
+    } else {
+        value
+    };
+    if (value > 0.0) & (value < f64::INFINITY) { ordinary } else { special }
+}
+
+#[inline(always)]
+fn polynomial<const N: usize>(coefficients: [f64; N], at: f64) -> f64 {
+    coefficients[..N - 1].iter().rfold(coefficients[N - 1], |sum, coefficient| sum * at + coefficient)
+}
+
+/// For a direction, the face of a cube map that it points at, the two coordinates there, and twice the major one.
+#[inline(always)]
+pub fn cube_map(x: f32, y: f32, z: f32) -> [f32; 4] {
+    let flipped = |value: f32, by: f32| if by < 0.0 { -value } else { value };
+    let (first_face, s, t, major) = if z.abs() >= x.abs() && z.abs() >= y.abs() {
+        (4.0, flipped(x, z), -y, z)
+    } else if y.abs() >= x.abs() {
+        (2.0, x, flipped(z, y), y)
+    } else {
+        (0.0, flipped(-z, x), -y, x)
+    };
+    [first_face + f32::from(major < 0.0), s, t, 2.0 * major]
 }
 
 /// The sine of an angle in whole turns.
@@ -239,7 +295,8 @@ mod tests {
 
                     let (bottom, _) = denominator.scale_for_division(denominator, numerator);
                     let (top, is_scaled) = numerator.scale_for_division(denominator, numerator);
-                    let refine = |reciprocal: $float, _| (-bottom).mul_add(reciprocal, 1.0).mul_add(reciprocal, reciprocal);
+                    let refine =
+                        |reciprocal: $float, _| (-bottom).mul_add(reciprocal, 1.0).mul_add(reciprocal, reciprocal);
                     let reciprocal = (0..$refinements).fold(bottom.recip().flushed(), refine);
                     let residue = |quotient: $float| (-bottom).mul_add(quotient, top);
                     let estimate = residue(top * reciprocal).mul_add(reciprocal, top * reciprocal);
@@ -254,6 +311,27 @@ mod tests {
     }
     divides_exactly!(single_division_is_exact, f32, u32, 1);
     divides_exactly!(double_division_is_exact, f64, u64, 2);
+
+    #[test]
+    fn powers_logarithms_and_mantissas_agree_with_the_host() {
+        let mut random = Rng::with_seed(1);
+        let is_close = |found: f64, exact: f64| (found - exact).abs() <= exact.abs() * power_of_two(-36);
+        for _ in 0..20_000 {
+            let (power, any) =
+                (random.f64() * 300.0 - 150.0, f64::from_bits(random.u64(1..f64::MAX.to_bits()) >> random.u32(..12)));
+            assert!(is_close(exp2(power), power.exp2()), "{power}");
+            assert!(
+                [power.exp2(), 1.0 + power / 1e6].iter().all(|&value| is_close(log2(value), value.log2())),
+                "{power}"
+            );
+            let (mantissa, exponent) = split(-any);
+            assert!((0.5..1.0).contains(&-mantissa) && scale(mantissa, exponent) == -any, "{any:e}");
+        }
+        let narrowed = |function: fn(f64) -> f64| move |value| function(value) as f32;
+        assert_eq!([0.0, -3.0, f64::INFINITY, f64::NEG_INFINITY].map(narrowed(exp2)), [1.0, 0.125, f32::INFINITY, 0.0]);
+        assert_eq!([1.0, 8.0, -0.0, f64::INFINITY].map(narrowed(log2)), [0.0, 3.0, f32::NEG_INFINITY, f32::INFINITY]);
+        assert!([exp2(f64::NAN), log2(f64::NAN), log2(-1.0)].iter().all(|value| value.is_nan()));
+    }
 
     #[test]
     fn minima_order_zeros_and_pass_over_quiet_nans() {

@@ -7,7 +7,7 @@ use super::{
     Decoded, Instruction,
     float::Float,
     lanewise::{Bf16, F16, Format, Kind},
-    narrow::{BF8, FP8, from_bfloat, from_half, to_bfloat, to_half},
+    narrow::{BF8, FP8, from_bfloat, power_of_two, widen_halves},
     syntax::Operand,
 };
 use crate::{
@@ -15,11 +15,11 @@ use crate::{
     target::Family,
 };
 
-/// The deepest product: k of `v_mfma_i32_16x16x32_i8`.
-const MAX_DEPTH: usize = 32;
+/// The most items of A or B that a lane holds.
+const MAX_ITEMS: usize = 16;
 
 /// The type that sums are kept in.
-trait Sum: Copy + Default + 'static {
+trait Sum: Copy + Default + Send + Sync + 'static {
     fn add_product(self, a: Self, b: Self) -> Self;
 }
 
@@ -46,6 +46,37 @@ struct Element<T> {
     unpack: fn(rows: &[Row], shift: usize, items: &mut [T; MAX_LANES]),
 }
 
+/// Puts the items at bit `shift` of each lane's registers.
+type Pack<T> = fn(items: &[T; MAX_LANES], shift: usize, rows: &mut [Row]);
+
+macro_rules! pack {
+    ($format:ty, |$item:ident| $value:expr) => {
+        (<$format>::KIND, |items, shift, rows| {
+            let kept = if <$format>::KIND.bits == 16 { 0xffff_0000 >> shift } else { 0 };
+            for (index, row) in rows[..<$format>::KIND.bits.div_ceil(32) as usize].iter_mut().enumerate() {
+                for (word, &$item) in row.iter_mut().zip(items) {
+                    *word = *word & kept | ((<$format>::encode($value) >> (32 * index)) as u32) << shift;
+                }
+            }
+        })
+    };
+}
+
+macro_rules! halves {
+    (|$bits:ident| $used:expr) => {
+        Element {
+            bits: 16,
+            unpack: |rows, shift, items| {
+                let row = &rows[0];
+                *items = widen_halves(|lane| {
+                    let $bits = (row[lane] >> shift) as u16;
+                    $used
+                });
+            },
+        }
+    };
+}
+
 macro_rules! element {
     ($bits:literal, |$item:ident| $value:expr) => {
         Element {
@@ -67,10 +98,8 @@ fn single_element(name: &str, family: Family) -> Option<Element<f32>> {
     Some(match name {
         "f32" => element!(32, |item| f32::decode(item)),
         "xf32" => element!(32, |item| f32::decode(item & !0x1fff)),
-        "f16" if flushes => {
-            element!(16, |item| from_half(item as u16 & if item & 0x7c00 == 0 { 0x8000 } else { !0 }) as f32)
-        }
-        "f16" => element!(16, |item| from_half(item as u16) as f32),
+        "f16" if flushes => halves!(|bits| if bits & 0x7c00 == 0 { bits & 0x8000 } else { bits }),
+        "f16" => halves!(|bits| bits),
         "bf16" if flushes => element!(16, |item| from_bfloat(item as u16).flushed()),
         "bf16" => element!(16, |item| from_bfloat(item as u16)),
         "fp8" => element!(8, |item| FP8.decode(item as u8)),
@@ -115,6 +144,15 @@ impl Layout {
         if self.stack == 0 { MAX_LANES } else { self.size * self.blocks }
     }
 
+    fn items_per_lane(&self) -> usize {
+        self.depth * self.span() / MAX_LANES
+    }
+
+    /// Where column `k` of A or row `k` of B starts, if the lanes' first items are followed by their second and so on.
+    fn start_of(&self, k: usize) -> usize {
+        k % self.items_per_lane() * MAX_LANES + k / self.items_per_lane() * self.span()
+    }
+
     /// For the `group`th run of `size` lanes in register `register` of D, the lane with its A and the first with its B.
     fn factors(&self, register: usize, group: usize, lanes: usize) -> (usize, usize) {
         let (size, groups) = (self.size, lanes / self.size);
@@ -146,66 +184,60 @@ struct Multiply<T> {
     elements: [Element<T>; 3],
     a: usize,
     b: usize,
-    /// A register, or the bits of a constant.
-    c: Result<usize, u64>,
+    /// A register, or a constant.
+    c: Result<usize, T>,
     d: usize,
     /// The bit at which 16-bit items of C and D lie.
     shift: usize,
-    encode: fn(T) -> u64,
+    pack: Pack<T>,
+    /// [`Layout::start_of`] each k.
+    starts: Vec<usize>,
     /// [`Layout::factors`] of each register and run of lanes, for 32 and for 64 lanes.
     factors: [Vec<(usize, usize)>; 2],
 }
 
 impl<T: Sum> Multiply<T> {
-    /// `table[k][lane]` becomes that lane's item of column `k` of A or row `k` of B.
-    fn unpack(&self, rows: &[Row], element: Element<T>, is_b: bool, table: &mut [[T; MAX_LANES]; MAX_DEPTH]) {
-        let span = self.layout.span();
-        let per_lane = self.layout.depth * span / MAX_LANES;
-        for item in 0..per_lane {
-            let first_bit = item * element.bits;
-            (element.unpack)(&rows[first_bit / 32..], first_bit % 32, &mut table[item]);
-            if is_b && self.layout.b_pattern != 0 {
-                table[item] = std::array::from_fn(|lane| table[item][self.layout.b_lane(lane)]);
-            }
-            for part in 1..MAX_LANES / span {
-                let whole = table[item];
-                table[part * per_lane + item][..span].copy_from_slice(&whole[part * span..][..span]);
-            }
+    #[inline(always)]
+    fn unpack(&self, rows: &[Row], element: Element<T>, table: &mut [[T; MAX_LANES]]) {
+        for (index, items) in table.iter_mut().enumerate() {
+            let first_bit = index * element.bits;
+            (element.unpack)(&rows[first_bit / 32..], first_bit % 32, items);
         }
     }
 
     fn run<const SIZE: usize>(&self, wave: &mut Wave) {
-        let [mut a, mut b] = [[[T::default(); MAX_LANES]; MAX_DEPTH]; 2];
-        self.unpack(&wave.vectors[self.a..], self.elements[0], false, &mut a);
-        self.unpack(&wave.vectors[self.b..], self.elements[1], true, &mut b);
-        let (lanes, sum) = (wave.lanes(), self.elements[2]);
-        let rows_per_item = sum.bits.div_ceil(32);
-        let registers = self.factors[usize::from(wave.is_wide)].chunks(lanes / SIZE);
-        let count = registers.len() * rows_per_item;
-        // C may overlap D.
-        let mut rows = match self.c {
-            Ok(first) => wave.vectors[first..][..count].to_vec(),
-            Err(bits) => (0..count).map(|row| Row([(bits >> (row % rows_per_item * 32)) as u32; MAX_LANES])).collect(),
-        };
-        for (factors, rows) in registers.zip(rows.chunks_mut(rows_per_item)) {
-            let mut sums = [T::default(); MAX_LANES];
-            (sum.unpack)(rows, self.shift, &mut sums);
+        let mut tables = [[T::default(); MAX_LANES]; 2 * MAX_ITEMS];
+        let count = self.layout.items_per_lane();
+        let (a, b) = tables[..2 * count].split_at_mut(count);
+        self.unpack(&wave.vectors[self.a..], self.elements[0], a);
+        self.unpack(&wave.vectors[self.b..], self.elements[1], b);
+        if self.layout.b_pattern != 0 {
+            b.iter_mut().for_each(|items| *items = std::array::from_fn(|lane| items[self.layout.b_lane(lane)]));
+        }
+        let (a, b) = (a.as_flattened(), b.as_flattened());
+
+        let (sum, factors) = (self.elements[2], &self.factors[usize::from(wave.is_wide)]);
+        let (runs, rows_per_item) = (wave.lanes() / SIZE, sum.bits.div_ceil(32));
+        let (registers, mut sums) = (factors.len() / runs, [T::default(); MAX_LANES]);
+        // C may overlap D. MFMA ignores `EXEC`, and WMMA needs all of it.
+        let goes_backwards = self.c.is_ok_and(|c| c < self.d);
+        for register in (0..registers).map(|step| if goes_backwards { registers - 1 - step } else { step }) {
+            let row = register * rows_per_item;
+            match self.c {
+                Ok(c) => (sum.unpack)(&wave.vectors[c + row..], self.shift, &mut sums),
+                Err(constant) => sums = [constant; MAX_LANES],
+            }
+            let factors = &factors[register * runs..][..runs];
             for (run, &(a_lane, b_lane)) in sums.as_chunks_mut::<SIZE>().0.iter_mut().zip(factors) {
                 let mut totals = *run;
-                for (a, b) in a.iter().zip(&b).take(self.layout.depth) {
-                    let (a, b) = (a[a_lane], &b[b_lane..][..SIZE]);
+                for start in &self.starts {
+                    let (a, b) = (a[start + a_lane], &b[start + b_lane..][..SIZE]);
                     (0..SIZE).for_each(|column| totals[column] = totals[column].add_product(a, b[column]));
                 }
                 *run = totals;
             }
-            for (lane, &total) in sums[..lanes].iter().enumerate() {
-                let bits = (self.encode)(total) << self.shift;
-                rows.iter_mut().zip([bits, bits >> 32]).for_each(|(row, word)| row[lane] = word as u32);
-            }
+            (self.pack)(&sums, self.shift, &mut wave.vectors[self.d + row..]);
         }
-        let bits = if sum.bits == 16 { 0xffff << self.shift } else { u32::MAX };
-        // MFMA ignores `EXEC`, and WMMA needs all of it.
-        wave.vectors[self.d..].iter_mut().zip(&rows).for_each(|(to, row)| to.merge_bits(row, u64::MAX, bits));
     }
 }
 
@@ -230,27 +262,28 @@ pub fn decode(instruction: &Instruction) -> Option<Decoded> {
     };
     let (broadcast, broadcast_from, b_pattern) = (1 << number("cbsz"), number("abid"), number("blgp"));
     let layout = Layout { size, depth, blocks, stack, broadcast, broadcast_from, b_pattern };
-    if depth > MAX_DEPTH || broadcast > blocks || broadcast_from >= broadcast {
+    if !(1..=MAX_ITEMS).contains(&layout.items_per_lane()) || broadcast > blocks || broadcast_from >= broadcast {
         return None;
     }
 
     if is_double || result == "i32" {
         let is_signed = |index| instruction.flag(if is_double { "neg" } else { "neg_lo" }, index).unwrap_or(false);
         let [a, b, c] = [0, 1, 2].map(|index| double_element(names[index], is_signed(index)));
-        let (kind, encode): (_, fn(f64) -> u64) = match (is_double, instruction.has("clamp")) {
-            (true, _) => (f64::KIND, f64::encode),
-            (false, true) => (i32::KIND, |sum| i32::encode(sum as i32)),
-            (false, false) => (i32::KIND, |sum| sum as i64 as u64),
+        let result: (_, Pack<f64>) = match (is_double, instruction.has("clamp")) {
+            (true, _) => pack!(f64, |sum| sum),
+            (false, true) => pack!(i32, |sum| sum as i32),
+            // The addition leaves the integer in the low bits.
+            (false, false) => pack!(u32, |sum| (sum + 1.5 * power_of_two(52)).to_bits() as u32),
         };
-        bind(instruction, layout, [a?, b?, c?], kind, encode)
+        bind(instruction, layout, [a?, b?, c?], result)
     } else {
         let [a, b, c] = names.map(|name| single_element(name, instruction.family));
-        let (kind, encode): (_, fn(f32) -> u64) = match result {
-            "f16" => (F16::KIND, |sum| to_half(sum.into()).into()),
-            "bf16" => (Bf16::KIND, |sum| to_bfloat(sum).into()),
-            _ => (f32::KIND, f32::encode),
+        let result: (_, Pack<f32>) = match result {
+            "f16" => pack!(F16, |sum| sum.into()),
+            "bf16" => pack!(Bf16, |sum| sum),
+            _ => pack!(f32, |sum| sum),
         };
-        bind(instruction, layout, [a?, b?, c?], kind, encode)
+        bind(instruction, layout, [a?, b?, c?], result)
     }
 }
 
@@ -258,8 +291,7 @@ fn bind<T: Sum>(
     instruction: &Instruction,
     layout: Layout,
     elements: [Element<T>; 3],
-    kind: Kind,
-    encode: fn(T) -> u64,
+    (kind, pack): (Kind, Pack<T>),
 ) -> Option<Decoded> {
     let [d, a, b, c]: [Operand; 4] = instruction.operands[..].try_into().ok()?;
     let shift = 16 * usize::from(kind.bits == 16 && instruction.flag("op_sel", 2).unwrap_or(false));
@@ -269,10 +301,15 @@ fn bind<T: Sum>(
     });
     let c = match c.vector() {
         Some(row) => Ok(row),
-        None => Err(kind.constant(c.place)? << shift),
+        None => {
+            let (bits, mut items) = (kind.constant(c.place)?, [T::default(); MAX_LANES]);
+            (elements[2].unpack)(&[bits, bits >> 32].map(|word| Row([word as u32; MAX_LANES])), 0, &mut items);
+            Err(items[0])
+        }
     };
-    let multiply =
-        Multiply { layout, elements, a: a.vector()?, b: b.vector()?, c, d: d.vector()?, shift, encode, factors };
+    let (a, b, d) = (a.vector()?, b.vector()?, d.vector()?);
+    let starts = (0..layout.depth).map(|k| layout.start_of(k)).collect();
+    let multiply = Multiply { layout, elements, a, b, c, d, shift, pack, starts, factors };
     let run = match layout.size {
         4 => Multiply::run::<4>,
         16 => Multiply::run::<16>,

@@ -3,6 +3,8 @@
 //! Targets share a table entry wherever they mean the same, whatever they call it.
 
 mod control;
+#[cfg(test)]
+mod coverage;
 mod cross_lane;
 mod float;
 mod lanewise;
@@ -19,7 +21,11 @@ use std::collections::HashMap;
 pub use memory::PRIVATE_BUFFER;
 use syntax::{Instruction, Place};
 
-use crate::{fault::Outcome, machine::{EXECZ, VCC, VCCZ, Wave}, target::Family};
+use crate::{
+    fault::Outcome,
+    machine::{EXECZ, VCC, VCCZ, Wave},
+    target::Family,
+};
 
 pub type Action = Box<dyn Fn(&mut Wave) -> Outcome + Send + Sync>;
 
@@ -59,7 +65,8 @@ pub fn decode(text: &str, word: u32, next: u64, family: Family) -> Option<Decode
     let decoders =
         [control::decode, lanewise::decode, scalar::decode, memory::decode, cross_lane::decode, matrix::decode];
     let decoded = decoders.iter().find_map(|decode| decode(&instruction)).filter(|_| instruction.is_understood())?;
-    let reads_zero_test = instruction.operands.iter().any(|operand| matches!(operand.place, Place::Scalar(VCCZ | EXECZ)));
+    let reads_zero_test =
+        instruction.operands.iter().any(|operand| matches!(operand.place, Place::Scalar(VCCZ | EXECZ)));
     Some(match decoded {
         // These two are read so seldom that they are worked out only then.
         Decoded::Plain(action) if reads_zero_test => Decoded::fallible(move |wave| {

@@ -1,5 +1,10 @@
 //! Floats of 16 and 8 bits. The half-precision functions have no branches, so that they vectorise.
 
+use std::arch::x86_64::{__m128i, __m256, _mm256_cvtph_ps};
+use std::mem::transmute;
+
+use crate::machine::MAX_LANES;
+
 const EXPONENT: u64 = 0x7ff << 52;
 /// How many more mantissa bits `f64` has than a half.
 const EXTRA_BITS: u32 = 42;
@@ -19,6 +24,22 @@ pub fn from_half(bits: u16) -> f64 {
         _ => rebiased,
     };
     f64::from_bits(value | u64::from(bits & 0x8000) << 48)
+}
+
+/// Each lane's half as an `f32`, by the host's own instruction where it has one.
+#[inline(always)]
+pub fn widen_halves(half: impl Fn(usize) -> u16) -> [f32; MAX_LANES] {
+    let (mut halves, mut singles) = ([0; MAX_LANES], [0.0; MAX_LANES]);
+    halves.iter_mut().enumerate().for_each(|(lane, bits)| *bits = half(lane));
+    for (to, &from) in singles.as_chunks_mut::<8>().0.iter_mut().zip(halves.as_chunks::<8>().0) {
+        *to = if cfg!(target_feature = "f16c") {
+            // SAFETY: the build has the feature, and the types are plain numbers.
+            unsafe { transmute::<__m256, [f32; 8]>(_mm256_cvtph_ps(transmute::<[u16; 8], __m128i>(from))) }
+        } else {
+            from.map(|bits| from_half(bits) as f32)
+        };
+    }
+    singles
 }
 
 /// The exponent field that `value` has as a half, in the position and bias of an `f64`.
@@ -46,10 +67,12 @@ pub fn to_half(value: f64) -> u16 {
     (magnitude | value.to_bits() >> 48 & 0x8000) as u16
 }
 
-pub fn to_half_toward_zero(value: f64) -> u16 {
+/// The nearest half toward zero.
+#[inline(always)]
+pub fn cut_to_half(value: f64) -> f64 {
     const LARGEST: f64 = 65504.0;
     let step = f64::from_bits(half_exponent(value)) * power_of_two(-10);
-    to_half(if value.is_finite() { ((value / step).trunc() * step).clamp(-LARGEST, LARGEST) } else { value })
+    if value.is_finite() { ((value / step).trunc() * step).clamp(-LARGEST, LARGEST) } else { value }
 }
 
 #[inline(always)]
@@ -58,6 +81,7 @@ pub fn from_bfloat(bits: u16) -> f32 {
 }
 
 /// Rounds to nearest, ties to even.
+#[inline(always)]
 pub fn to_bfloat(value: f32) -> u16 {
     let bits = value.to_bits();
     if value.is_nan() { (bits >> 16) as u16 | 0x40 } else { ((bits + 0x7fff + (bits >> 16 & 1)) >> 16) as u16 }
@@ -123,14 +147,17 @@ mod tests {
             let middle = value.midpoint(next);
             let (below, above) = (f64::from_bits(middle.to_bits() - 1), f64::from_bits(middle.to_bits() + 1));
             assert_eq!([value, below, middle, above].map(to_half), [bits, bits, bits + bits % 2, bits + 1]);
-            assert_eq!(to_half_toward_zero(above), bits);
+            assert_eq!(to_half(cut_to_half(above)), bits);
         }
     }
 
     #[test]
     fn what_no_half_can_hold() {
-        assert_eq!([65536.0, 1e300, f64::INFINITY, -1e9, -1e-300].map(to_half), [0x7c00, 0x7c00, 0x7c00, 0xfc00, 0x8000]);
-        assert_eq!([1e9, f64::NEG_INFINITY].map(to_half_toward_zero), [0x7bff, 0xfc00]);
+        assert_eq!(
+            [65536.0, 1e300, f64::INFINITY, -1e9, -1e-300].map(to_half),
+            [0x7c00, 0x7c00, 0x7c00, 0xfc00, 0x8000]
+        );
+        assert_eq!([1e9, f64::NEG_INFINITY].map(cut_to_half), [65504.0, f64::NEG_INFINITY]);
         assert_eq!(to_half(from_half(0x7c01)), 0x7e01);
     }
 

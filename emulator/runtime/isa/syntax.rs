@@ -107,8 +107,8 @@ fn register(text: &str) -> Option<(Place, usize)> {
     match text {
         "m0" => return Some((Place::Scalar(M0), 1)),
         "src_vccz" => return Some((Place::Scalar(VCCZ), 1)),
-"src_execz" => return Some((Place::Scalar(EXECZ), 1)),
-"src_scc" => return Some((Place::Scalar(SCC), 1)),
+        "src_execz" => return Some((Place::Scalar(EXECZ), 1)),
+        "src_scc" => return Some((Place::Scalar(SCC), 1)),
         _ => {}
     }
     let (file, range) = text.split_at(text.find(|letter: char| !letter.is_ascii_lowercase())?);

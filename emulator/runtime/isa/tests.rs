@@ -3,6 +3,7 @@
 use super::{Decoded, decode};
 use crate::{
     machine::{EXEC, Row, SCC, Wave},
+    regions::{self, Writers},
     target::Family::{self, Cdna2, Cdna3, Rdna3},
 };
 
@@ -54,6 +55,11 @@ fn edges_of_operations() {
         (Cdna2, "v_mul_f32_e64 v0, v1, 1.0 mul:2", [OLD, 3f32.to_bits(), 0, 0], 3f32.to_bits()),
         (Cdna2, "v_mbcnt_lo_u32_b32 v0, 0xffffff0d, 10", [OLD, 0, 0, 0], 13),
         (Rdna3, "v_dual_mov_b32 v1, v0 :: v_dual_mov_b32 v0, v1", [OLD, 7, 0, 0], 7),
+        (Cdna2, "v_dot2_f32_f16 v0, v1, 2.0, v2 op_sel_hi:[1,0,1]", [OLD, 0x4200_3c00, 0, 0], 8f32.to_bits()),
+        (Cdna2, "v_dot2_i32_i16 v0, v1, v2, 0 op_sel:[1,0,0] op_sel_hi:[0,1,1]", [OLD, 0xffff_0002, 0x000a_0003, 0], 17),
+        (Rdna3, "v_cvt_pk_rtz_f16_f32_e64 v0, v1, 4.0 clamp", [OLD, 0x3f7f_ffff, 0, 0], 0x3c00_3bff),
+        (Rdna3, "v_cubesc_f32 v0, -4.0, 1.0, 2.0", [OLD, 0, 0, 0], 2f32.to_bits()),
+        (Rdna3, "v_qsad_pk_u16_u8 v[0:1], v[2:3], 1, 5", [OLD, 0, 0x0001_0203, 0], 0x0002_000a),
         (Cdna2, "s_bfe_i32 s0, s1, 0x40004", [OLD, 0x90, 0, 0], -7i32 as u32),
         (Cdna2, "s_addk_i32 s0, 0xffff", [5, 0, 0, 0], 4),
         (Cdna2, "s_add_u32 s0, src_vccz, src_execz", [OLD, 0, 0, 0], 1),
@@ -88,8 +94,36 @@ fn matrix_blocks_broadcast() {
 }
 
 #[test]
+fn a_matrix_sum_may_overlap_its_result() {
+    for (d, c) in [(0, 2), (2, 0)] {
+        let mut wave = wave(Cdna3);
+        (0..4).for_each(|index| wave.vectors[c + index] = Row([(index as f32).to_bits(); 64]));
+        wave.vectors[8] = Row([1f32.to_bits(); 64]);
+        run(&mut wave, Cdna3, &format!("v_mfma_f32_16x16x4_f32 v[{d}:{}], v8, v8, v[{c}:{}]", d + 3, c + 3));
+        assert_eq!([0, 1, 2, 3].map(|index| f32::from_bits(wave.vectors[d + index][9])), [4.0, 5.0, 6.0, 7.0]);
+    }
+}
+
+#[test]
+fn a_negative_offset_into_a_buffer_wraps_around() {
+    let (mut wave, start) = (wave(Cdna2), regions::allocate(64, Writers::Kernels, 0).unwrap());
+    wave.set_pair(0, start);
+    wave.set_pair(2, 64);
+    wave.vectors[0] = Row::from_fn(|lane| 4 * lane as u32);
+    run(&mut wave, Cdna2, "buffer_store_dword v9, v0, s[0:3], 0 offen");
+    run(&mut wave, Cdna2, "v_add_u32_e32 v0, -16, v0");
+    run(&mut wave, Cdna2, "buffer_load_dword v1, v0, s[0:3], 0 offen offset:8");
+    assert_eq!(wave.vectors[1][..6], [0, 0, 0, 1, 2, 3]);
+    assert_eq!(wave.vectors[1][17..19], [15, 0]);
+    run(&mut wave, Cdna2, "buffer_load_dword v1, v0, s[0:3], 0 offen offset:24");
+    assert_eq!(wave.vectors[1][..3], [2, 3, 4]);
+}
+
+#[test]
 fn what_is_not_understood_is_refused() {
-    for text in ["v_add_f32_e32 v0, v1, v2 sparkle:3", "v_add_f32_e32 v0, v1, q2", "v_not_b32_e64 v0, v1 clamp", "", "v_"] {
+    for text in
+        ["v_add_f32_e32 v0, v1, v2 sparkle:3", "v_add_f32_e32 v0, v1, q2", "v_not_b32_e64 v0, v1 clamp", "", "v_"]
+    {
         assert!(decode(text, 0, 0, Cdna2).is_none(), "{text}");
     }
 }

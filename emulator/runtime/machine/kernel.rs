@@ -128,9 +128,9 @@ impl Launch {
     pub fn prepare(&self, wave: &mut Wave) {
         wave.is_wide = self.kernel.lanes() == 64;
         wave.arguments = self.arguments;
-        wave.strictness = match (SETTINGS.checks, self.kernel.object.is_hip) {
-            (true, true) => Strictness::Full,
-            (true, false) => Strictness::GlobalWrites,
+        wave.strictness = match (SETTINGS.checks, self.kernel.object.is_from_rocm) {
+            (true, false) => Strictness::Full,
+            (true, true) => Strictness::GlobalWrites,
             (false, _) => Strictness::Hardware,
         };
         wave.private_bytes = self.private_bytes.max(self.kernel.private_bytes).into();

@@ -3,6 +3,7 @@
 use std::{
     arch::x86_64::*,
     iter,
+    mem::transmute,
     ops::{Deref, DerefMut},
 };
 
@@ -51,10 +52,39 @@ pub fn lanes_in(mut mask: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The lanes that pass `test`.
+/// Whether `mask` has lanes beyond the first 32. If not, work on those is saved, and so is their room in the cache.
 #[inline(always)]
-pub fn lanes_where(test: impl Fn(usize) -> bool) -> u64 {
-    Row::from_fn(|lane| test(lane).into()).nonzero_lanes()
+pub fn has_upper_lanes(mask: u64) -> bool {
+    mask >> 32 != 0
+}
+
+/// The lanes in `mask` that pass `test`.
+#[inline(always)]
+pub fn lanes_where(mask: u64, test: impl Fn(usize) -> bool) -> u64 {
+    #[inline(always)]
+    fn half(first: usize, test: &impl Fn(usize) -> bool) -> u64 {
+        let mut words = [0; 32];
+        for (lane, word) in words.iter_mut().enumerate() {
+            *word = if test(first + lane) { u32::MAX } else { 0 };
+        }
+        u64::from(sign_bits(words)) << first
+    }
+    mask & (half(0, &test) | if has_upper_lanes(mask) { half(32, &test) } else { 0 })
+}
+
+/// The compiler does not find these instructions by itself.
+#[inline(always)]
+fn sign_bits(words: [u32; 32]) -> u32 {
+    // SAFETY: vectors are plain numbers, and the build has the features that are used.
+    unsafe {
+        if cfg!(target_feature = "avx512dq") {
+            let [low, high] = transmute::<[u32; 32], [__m512i; 2]>(words);
+            u32::from(_mm512_movepi32_mask(low)) | u32::from(_mm512_movepi32_mask(high)) << 16
+        } else {
+            let parts = transmute::<[u32; 32], [__m128; 8]>(words);
+            parts.into_iter().rfold(0, |bits, part| bits << 4 | _mm_movemask_ps(part) as u32)
+        }
+    }
 }
 
 impl Row {
@@ -67,6 +97,19 @@ impl Row {
             row[lane] = value(lane);
         }
         row
+    }
+
+    /// Gives the lanes in `mask` their `value`, which is told the old one. Other lanes may get theirs too.
+    #[inline(always)]
+    pub fn update(&mut self, mask: u64, value: impl Fn(usize, u32) -> u32) {
+        for lane in 0..32 {
+            self[lane] = value(lane, self[lane]);
+        }
+        if has_upper_lanes(mask) {
+            for lane in 32..MAX_LANES {
+                self[lane] = value(lane, self[lane]);
+            }
+        }
     }
 
     /// Takes the lanes in `mask` from `new`.
@@ -82,28 +125,6 @@ impl Row {
     /// Takes the given `bits` of the lanes in `mask` from `new`.
     #[inline(never)]
     pub fn merge_bits(&mut self, new: &Self, mask: u64, bits: u32) {
-        for lane in 0..MAX_LANES {
-            self[lane] ^= (self[lane] ^ new[lane]) & if has_lane(mask, lane) { bits } else { 0 };
-        }
-    }
-
-    /// The compiler does not find these instructions by itself.
-    #[inline(always)]
-    pub fn nonzero_lanes(&self) -> u64 {
-        let mut mask = 0;
-        // SAFETY: a row is aligned and a whole number of vectors, and the build has the features that are used.
-        unsafe {
-            if cfg!(target_feature = "avx512f") {
-                for (index, &part) in self.align_to::<__m512i>().1.iter().enumerate() {
-                    mask |= u64::from(_mm512_test_epi32_mask(part, part)) << (16 * index);
-                }
-            } else {
-                for (index, &part) in self.align_to::<__m128i>().1.iter().enumerate() {
-                    let zeros = _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(part, _mm_setzero_si128())));
-                    mask |= (zeros as u64 ^ 0xf) << (4 * index);
-                }
-            }
-        }
-        mask
+        self.update(mask, |lane, old| old ^ (old ^ new[lane]) & if has_lane(mask, lane) { bits } else { 0 });
     }
 }

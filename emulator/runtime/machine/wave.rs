@@ -26,7 +26,7 @@ pub const DISCARD: u8 = 128;
 /// that had to be converted.
 pub const ACCUMULATORS: usize = 256;
 pub const STAGING: usize = 512;
-const ROWS: usize = STAGING + 8;
+pub const ROWS: usize = STAGING + 8;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum State {
@@ -41,7 +41,7 @@ pub enum State {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
     Hardware,
-    /// For the assembly and OpenCL kernels of ROCm's libraries, which read past their data on purpose.
+    /// For the kernels of ROCm's libraries, which read past their data on purpose.
     GlobalWrites,
     Full,
 }

@@ -172,7 +172,7 @@ impl<'a> Workgroup<'a> {
         if let Some((instruction, _)) = object.bytes_at(pc).and_then(comgr::disassemble) {
             add(format_args!("   = instruction `{instruction}` at {offset:#x}"));
         }
-        if object.debug_file.is_none() && object.is_hip {
+        if object.debug_file.is_none() && !object.is_from_rocm {
             add(format_args!("   = note: build the kernel with -lineinfo (hipcc: -g) to see the source line"));
         }
         if let Some(help) = fault.help {

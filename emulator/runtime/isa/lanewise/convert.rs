@@ -2,16 +2,16 @@
 
 use super::{
     Entry, entries,
-    format::{F16, pack},
+    format::{F16, Halves, pack},
 };
-use crate::isa::narrow::{BF8, FP8, Float8, to_half_toward_zero};
+use crate::isa::narrow::{BF8, FP8, Float8, cut_to_half};
 
 pub const ENTRIES: &[Entry] = entries! {
     "v_cvt_f16_f32" (a: f32) -> F16 = a.into();
     "v_cvt_f32_f16" (a: F16) -> f32 = a as f32;
     "v_cvt_f32_f64" (a: f64) -> f32 = a as f32;
     "v_cvt_f64_f32" (a: f32) -> f64 = a.into();
-    "v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32" (a: f32, b: f32) -> u32 = pack(to_half_toward_zero(a.into()), to_half_toward_zero(b.into()));
+    "v_cvt_pkrtz_f16_f32 v_cvt_pk_rtz_f16_f32" (a: f32, b: f32) -> Halves = [cut_to_half(a.into()), cut_to_half(b.into())];
 
     "v_cvt_f16_i16" (a: i16) -> F16 = a.into();
     "v_cvt_f16_u16" (a: u16) -> F16 = a.into();

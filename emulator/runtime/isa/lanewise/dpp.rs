@@ -50,8 +50,8 @@ impl Dpp {
         let [rows, banks] = ["row_mask", "bank_mask"].map(|name| instruction.number(name).unwrap_or(0xf));
         Some(Self {
             from: from.map(|lane| lane.unwrap_or(0) as u8),
-            in_range: lanes_where(|lane| from[lane].is_some()),
-            enabled: lanes_where(|lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0),
+            in_range: lanes_where(u64::MAX, |lane| from[lane].is_some()),
+            enabled: lanes_where(u64::MAX, |lane| rows >> (lane / 16) & banks >> (lane / 4 % 4) & 1 != 0),
             reads_zero: instruction.has("bound_ctrl") || is_dpp8,
             reads_inactive: instruction.has("fi"),
         })
@@ -63,7 +63,11 @@ impl Dpp {
         let readable = if self.reads_inactive { u64::MAX } else { wave.exec() };
         let from = |lane: usize| usize::from(self.from[lane]) % MAX_LANES;
         let valid = self.in_range
-            & if readable == u64::MAX { readable } else { lanes_where(|lane| readable >> from(lane) & 1 != 0) };
+            & if readable == u64::MAX {
+                readable
+            } else {
+                lanes_where(wave.exec(), |lane| readable >> from(lane) & 1 != 0)
+            };
         for row in &mut wave.vectors[row..=row + usize::from(is_wide)] {
             *row = Row::from_fn(|lane| if has_lane(valid, lane) { row[from(lane)] } else { 0 });
         }

@@ -91,10 +91,14 @@ fn bind(instruction: &Instruction, entry: &Entry, operands: &[Operand], writes_e
     let sources = entry.sources.iter().map(source).collect::<Option<_>>()?;
 
     let class = entry.result.map(|kind| kind.class);
-    let finish = (class == Some(Class::Float)).then(|| Finish {
+    let finish = matches!(class, Some(Class::Float | Class::Halves)).then(|| Finish {
         factor: instruction.number("mul").unwrap_or(1) as f64 / instruction.number("div").unwrap_or(1) as f64,
         clamps: instruction.has("clamp"),
     });
+    if finish.is_none() && entry.sources.first().is_some_and(|kind| kind.class == Class::Float) {
+        // On a comparison or a conversion to an integer, it only asks for exceptions.
+        instruction.has("clamp");
+    }
     rest.next().is_none().then(|| Operation {
         compute: entry.compute,
         variant: Variant { saturates: class == Some(Class::Saturating) && instruction.has("clamp"), selector: 0 },
@@ -153,7 +157,13 @@ fn mix(instruction: &Instruction, mut operation: Operation) -> Option<Operation>
 }
 
 fn dot(instruction: &Instruction, mut operation: Operation) -> Option<Operation> {
+    let is_narrow = operation.destination?.kind.bits == 16;
     for (index, source) in operation.sources.iter_mut().enumerate() {
+        if index < 2 && !is_narrow && instruction.name.starts_with("v_dot2") {
+            let halves = [("op_sel", false), ("op_sel_hi", true)];
+            let chosen = halves.map(|(name, usual)| instruction.flag(name, index).unwrap_or(usual));
+            source.halves = (chosen != [false, true]).then_some(chosen);
+        }
         let [low, high] = ["neg_lo", "neg_hi"].map(|name| u32::from(instruction.flag(name, index).unwrap_or(false)));
         match source.kind.class {
             Class::Halves | Class::Bfloats if source.kind.bits == 32 => source.flip ^= low << 15 | high << 31,
@@ -162,7 +172,7 @@ fn dot(instruction: &Instruction, mut operation: Operation) -> Option<Operation>
             _ => operation.variant.selector |= (low as u8) << index,
         }
     }
-    if operation.destination?.kind.bits == 16 { select_fields(instruction, operation) } else { Some(operation) }
+    if is_narrow { select_fields(instruction, operation) } else { Some(operation) }
 }
 
 /// One half of a packed instruction, which is an ordinary one on the halves that the modifiers pick.

@@ -8,7 +8,7 @@ use super::{
     format::{Bf16, Bfloats, Bits, F16, Flagged, Halves, Mask},
 };
 use crate::isa::{
-    float::{Float, cosine, fraction, scale, scale_narrow, sine, split, two_over_pi},
+    float::{Float, cosine, cube_map, exp2, fraction, log2, scale, scale_narrow, sine, split, two_over_pi},
     narrow::{from_half, to_half},
 };
 
@@ -29,7 +29,8 @@ pub const ENTRIES: &[Entry] = entries! {
     "v_fma_f64 v_fmac_f64" (a: f64, b: f64, c: f64) -> f64 = a.mul_add(b, c);
     "v_fma_mixlo_f16 v_fma_mixhi_f16" (a: f32, b: f32, c: f32) -> F16 = a.mul_add(b, c).into();
     "v_fma_dx9_zero_f32 v_fmac_dx9_zero_f32" (a: f32, b: f32, c: f32) -> f32 = if a == 0.0 || b == 0.0 { c } else { a.mul_add(b, c) };
-    "v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32" (a: f32, b: f32, c: f32) -> f32 = ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed();
+    "v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32" (a: f32, b: f32, c: f32) -> f32 = unfused(a, b, c);
+    "v_mad_legacy_f32" (a: f32, b: f32, c: f32) -> f32 = if a == 0.0 || b == 0.0 { unfused(0.0, 0.0, c) } else { unfused(a, b, c) };
     "v_mad_f16 v_mad_legacy_f16 v_mac_f16 v_madak_f16 v_madmk_f16" (a: F16, b: F16, c: F16) -> F16 =
         normal_half(normal_half(normal_half(a) * normal_half(b)) + normal_half(c));
     "v_dot2_f32_f16 v_dot2c_f32_f16 v_dot2acc_f32_f16" (a: Halves, b: Halves, c: f32) -> f32 = (a[0] * b[0] + a[1] * b[1] + f64::from(c)) as f32;
@@ -89,16 +90,20 @@ pub const ENTRIES: &[Entry] = entries! {
     "v_rsq_f16" (a: F16) -> F16 = a.sqrt().recip();
     "v_rsq_f32" (a: f32) -> f32 = f64::from(a.flushed()).sqrt().recip() as f32;
     "v_rsq_f64" (a: f64) -> f64 = a.sqrt().recip();
-    "v_exp_f16" (a: F16) -> F16 = a.exp2();
-    "v_exp_f32 v_exp_legacy_f32" (a: f32) -> f32 = a.exp2().flushed();
-    "v_log_f16" (a: F16) -> F16 = a.log2();
-    "v_log_f32 v_log_legacy_f32" (a: f32) -> f32 = a.flushed().log2();
+    "v_exp_f16" (a: F16) -> F16 = exp2(a);
+    "v_exp_f32 v_exp_legacy_f32" (a: f32) -> f32 = (exp2(a.into()) as f32).flushed();
+    "v_log_f16" (a: F16) -> F16 = log2(a);
+    "v_log_f32 v_log_legacy_f32" (a: f32) -> f32 = log2(a.flushed().into()) as f32;
 
     "v_sin_f16" (turns: F16) -> F16 = sine(turns);
     "v_sin_f32" (turns: f32) -> f32 = sine(turns.into()) as f32;
     "v_cos_f16" (turns: F16) -> F16 = cosine(turns);
     "v_cos_f32" (turns: f32) -> f32 = cosine(turns.into()) as f32;
     "v_trig_preop_f64" (angle: f64, segment: u32) -> f64 = two_over_pi(angle, segment);
+    "v_cubeid_f32" (x: f32, y: f32, z: f32) -> f32 = cube_map(x, y, z)[0];
+    "v_cubesc_f32" (x: f32, y: f32, z: f32) -> f32 = cube_map(x, y, z)[1];
+    "v_cubetc_f32" (x: f32, y: f32, z: f32) -> f32 = cube_map(x, y, z)[2];
+    "v_cubema_f32" (x: f32, y: f32, z: f32) -> f32 = cube_map(x, y, z)[3];
 
     "v_div_scale_f32" (a: f32, denominator: f32, numerator: f32) -> Flagged<f32> = a.scale_for_division(denominator, numerator);
     "v_div_scale_f64" (a: f64, denominator: f64, numerator: f64) -> Flagged<f64> = a.scale_for_division(denominator, numerator);
@@ -108,6 +113,12 @@ pub const ENTRIES: &[Entry] = entries! {
     "v_div_fixup_f32" (a: f32, denominator: f32, numerator: f32) -> f32 = a.fix_division(denominator, numerator);
     "v_div_fixup_f64" (a: f64, denominator: f64, numerator: f64) -> f64 = a.fix_division(denominator, numerator);
 };
+
+/// A multiply-add that rounds twice and has no subnormals.
+#[inline(always)]
+fn unfused(a: f32, b: f32, c: f32) -> f32 {
+    ((a.flushed() * b.flushed()).flushed() + c.flushed()).flushed()
+}
 
 #[inline(always)]
 fn single(bits: u64) -> f32 {

@@ -125,7 +125,9 @@ pub const ENTRIES: &[Entry] = entries! {
     "v_sad_hi_u8" (a: u32, b: u32, c: u32) -> Fit<u32> = (sum(a, b, 8, 0, distance) << 16) + wide(c);
     "v_sad_u16" (a: u32, b: u32, c: u32) -> Fit<u32> = sum(a, b, 16, 0, distance) + wide(c);
     "v_sad_u32" (a: u32, b: u32, c: u32) -> Fit<u32> = wide(a.abs_diff(b)) + wide(c);
-    "v_msad_u8" (a: u32, b: u32, c: u32) -> Fit<u32> = sum(a, b, 8, 0, |a, b| if b == 0 { 0 } else { distance(a, b) }) + wide(c);
+    "v_msad_u8" (a: u32, b: u32, c: u32) -> Fit<u32> = sum(a, b, 8, 0, masked_distance) + wide(c);
+    "v_qsad_pk_u16_u8" (a: u64, b: u32, c: u64) -> u64 = sliding_sums(a, b, c, distance);
+    "v_mqsad_pk_u16_u8" (a: u64, b: u32, c: u64) -> u64 = sliding_sums(a, b, c, masked_distance);
     "v_lerp_u8" (a: u32, b: u32, c: u32) -> u32 = bytewise(|shift| ((a >> shift & 0xff) + (b >> shift & 0xff) + (c >> shift & 1)) >> 1);
     "v_dot2_u32_u16" (a: u32, b: u32, c: u32) -> Fit<u32> = sum(a, b, 16, 0, product) + wide(c);
     "v_dot4_u32_u8" (a: u32, b: u32, c: u32) -> Fit<u32> = sum(a, b, 8, 0, product) + wide(c);
@@ -251,4 +253,18 @@ fn product(a: i32, b: i32) -> i64 {
 #[inline(always)]
 fn distance(a: i32, b: i32) -> i64 {
     wide(a.abs_diff(b))
+}
+
+#[inline(always)]
+fn masked_distance(a: i32, reference: i32) -> i64 {
+    if reference == 0 { 0 } else { distance(a, reference) }
+}
+
+/// Adds to each quarter of `totals` the [`sum`] for the four of `bytes` that start at its position.
+#[inline(never)]
+fn sliding_sums(bytes: u64, reference: u32, totals: u64, term: fn(i32, i32) -> i64) -> u64 {
+    (0..4).fold(0, |result, position| {
+        let added = sum((bytes >> (8 * position)) as u32, reference, 8, 0, term) as u16;
+        result | u64::from(added.wrapping_add((totals >> (16 * position)) as u16)) << (16 * position)
+    })
 }

@@ -3,7 +3,7 @@
 use std::arch::asm;
 
 use super::{
-    format::{Class, F16, Format, Kind},
+    format::{Class, F16, Format, Halves, Kind},
     operation::Operation,
 };
 use crate::{
@@ -114,7 +114,10 @@ impl Finish {
     #[inline(never)]
     pub fn apply(self, kind: Kind, mode: u32, rows: &mut [Row; 3]) {
         // Hardware ignores the factor in IEEE mode, and where results may be subnormal.
-        if self.factor != 1.0 && mode & (IEEE | KEEPS_SUBNORMAL_RESULTS << shift(kind)) == 0 {
+        if self.factor != 1.0
+            && kind.class == Class::Float
+            && mode & (IEEE | KEEPS_SUBNORMAL_RESULTS << shift(kind)) == 0
+        {
             map(kind, rows, |value| value * self.factor + 0.0);
             flush(kind, rows);
         }
@@ -137,6 +140,7 @@ fn map(kind: Kind, [lows, highs, ..]: &mut [Row; 3], change: impl Fn(f64) -> f64
     for (low, high) in lows.iter_mut().zip(highs.iter_mut()) {
         let bits = u64::from(*low) | u64::from(*high) << 32;
         let changed = match kind.bits {
+            _ if kind == Halves::KIND => Halves::encode(Halves::decode(bits).map(&change)),
             16 => F16::encode(change(F16::decode(bits))),
             32 => f32::encode(change(f32::decode(bits).into()) as f32),
             _ => f64::encode(change(f64::decode(bits))),

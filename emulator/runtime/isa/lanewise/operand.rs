@@ -3,7 +3,8 @@
 use super::format::{Class, Kind};
 use crate::{
     isa::{
-        narrow::from_half,
+        narrow::widen_halves,
+        scalar::Scalar,
         syntax::{Operand, Place},
     },
     machine::{MAX_LANES, Row, Wave, has_lane},
@@ -65,6 +66,8 @@ pub struct Source {
     pub sign_extend: bool,
     /// The field holds a half that is wanted as an `f32`.
     pub widens: bool,
+    /// For a source that is two halves, whether each comes from the register's upper one.
+    pub halves: Option<[bool; 2]>,
     /// Sign bits to clear, then to flip, in the uppermost register.
     pub clear: u32,
     pub flip: u32,
@@ -86,6 +89,7 @@ impl Source {
             field: if operand.high { Field::half(true) } else { Field::ALL },
             sign_extend: operand.sign_extend,
             widens: false,
+            halves: None,
             clear: sign(operand.absolute),
             flip: sign(operand.negate),
         })
@@ -93,7 +97,7 @@ impl Source {
 
     pub fn is_modified(&self) -> bool {
         let ignores_field = self.field.first == 0 && self.field.bits >= self.kind.bits.min(32);
-        !ignores_field || self.clear | self.flip != 0
+        !ignores_field || self.halves.is_some() || self.clear | self.flip != 0
     }
 
     /// The row that a table entry can read as it is.
@@ -104,14 +108,24 @@ impl Source {
         }
     }
 
+    /// The value that all lanes can read as it is.
+    pub fn plain_scalar(&self) -> Option<Scalar> {
+        match self.origin {
+            _ if self.is_modified() => None,
+            Origin::Scalar(register) => Some(Scalar::Register(register)),
+            Origin::Constant(value) => Some(Scalar::Constant(value)),
+            _ => None,
+        }
+    }
+
     /// Copies the unmodified value into `row`, and the next if it is wide.
     #[inline(always)]
     pub fn fetch(&self, wave: &mut Wave, row: usize) {
         let uniform = match self.origin {
             Origin::Constant(value) => value,
             Origin::Scalar(register) => wave.pair(register),
-            Origin::Mask(register) => return expand(wave.mask(register), &mut wave.vectors[row]),
-            Origin::ConstantMask(mask) => return expand(mask, &mut wave.vectors[row]),
+            Origin::Mask(register) => return expand(wave.mask(register), u64::MAX, &mut wave.vectors[row]),
+            Origin::ConstantMask(mask) => return expand(mask, u64::MAX, &mut wave.vectors[row]),
             Origin::Vector(from) => {
                 wave.vectors[row] = wave.vectors[from];
                 if self.kind.is_wide() {
@@ -127,22 +141,24 @@ impl Source {
     }
 
     /// Applies the modifiers to what [`Self::fetch`] put into `row`.
-    #[inline(never)]
+    #[inline(always)]
     pub fn modify(self, wave: &mut Wave, row: usize) {
         let words = &mut wave.vectors[row + usize::from(self.kind.is_wide())].0;
         if self.widens {
-            words.iter_mut().for_each(|word| *word = (from_half((*word >> self.field.first) as u16) as f32).to_bits());
+            *words = widen_halves(|lane| (words[lane] >> self.field.first) as u16).map(f32::to_bits);
+        }
+        if let Some([low, high]) = self.halves.map(|halves| halves.map(Field::half)) {
+            words.iter_mut().for_each(|word| *word = low.extract(*word, false) | high.extract(*word, false) << 16);
         }
         let field = if self.widens { Field::ALL } else { self.field };
         words.iter_mut().for_each(|word| *word = field.extract(*word, self.sign_extend) & !self.clear ^ self.flip);
     }
 }
 
-#[inline(never)]
-fn expand(mask: u64, row: &mut Row) {
-    for lane in 0..MAX_LANES {
-        row[lane] = has_lane(mask, lane).into();
-    }
+/// Gives each of `lanes` its bit of `mask`.
+#[inline(always)]
+pub fn expand(mask: u64, lanes: u64, row: &mut Row) {
+    row.update(lanes, |lane, _| has_lane(mask, lane).into());
 }
 
 /// What becomes of the bits outside a result's field.
@@ -178,7 +194,7 @@ impl Destination {
     fn write_field(self, wave: &mut Wave, slot: usize, mask: u64) {
         let (low, is_signed) = (Field { first: 0, ..self.field }, self.unused == Unused::SignExtend);
         let result = &mut wave.results[slot][0];
-        result.iter_mut().for_each(|word| *word = low.extract(*word, is_signed) << self.field.first);
+        result.update(mask, |_, word| low.extract(word, is_signed) << self.field.first);
         let bits = if self.unused == Unused::Keep { self.field.mask() } else { u32::MAX };
         wave.vectors[self.row].merge_bits(result, mask, bits);
     }

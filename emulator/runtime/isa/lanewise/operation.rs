@@ -6,12 +6,12 @@ use super::{
     Compute, Variant,
     dpp::Dpp,
     mode::{self, Finish},
-    operand::{Destination, Origin, Source},
+    operand::{Destination, Origin, Source, expand},
 };
 use crate::{
     fault::Outcome,
-    isa::control::MODE_INDEXING,
-    machine::{EXEC, M0, STAGING, Wave},
+    isa::{control::MODE_INDEXING, scalar::Scalar},
+    machine::{EXEC, M0, ROWS, Row, STAGING, Wave, has_upper_lanes, lanes_where},
 };
 
 #[derive(Clone)]
@@ -32,11 +32,25 @@ pub struct Operation {
 pub struct Prepared {
     operation: Operation,
     /// Where `compute` finds each source.
-    rows: [usize; 4],
-    /// The sources that must be staged, with their rows and whether they have modifiers.
-    staged: Vec<(Source, usize, bool)>,
+    rows: Rows,
+    /// The sources that only need copying into each lane, with their rows and whether they are wide.
+    uniform: [Option<(Scalar, u16, bool)>; 2],
+    /// The scalar register of a source that has a bit for each lane, and its row.
+    mask: Option<(u8, u16)>,
+    /// The other sources that must be staged, with their rows.
+    staged: Vec<(Source, usize)>,
     /// The bits of `MODE` that matter to it.
     mode_bits: u32,
+}
+
+/// The first row of each source. Each has another after it.
+#[derive(Clone, Copy)]
+struct Rows([u16; 4]);
+
+impl Rows {
+    fn new(row: impl Fn(usize) -> usize) -> Self {
+        Self(array::from_fn(|index| row(index).min(ROWS - 2) as u16))
+    }
 }
 
 fn staging_row(index: usize) -> usize {
@@ -45,35 +59,49 @@ fn staging_row(index: usize) -> usize {
 
 impl Operation {
     pub fn prepare(self) -> Prepared {
-        let plain_row = |index: usize| self.sources.get(index)?.plain_row().filter(|_| index > 0 || self.dpp.is_none());
-        let staged = self.sources.iter().enumerate().filter(|&(index, _)| plain_row(index).is_none());
+        let is_moved = |index: usize| index == 0 && self.dpp.is_some();
+        let plain_row = |index: usize| self.sources.get(index)?.plain_row().filter(|_| !is_moved(index));
+        let (mut uniform, mut mask, mut staged) = ([None; 2], None, Vec::new());
+        for (index, source) in self.sources.iter().enumerate().filter(|&(index, _)| plain_row(index).is_none()) {
+            let row = staging_row(index);
+            if let Origin::Mask(register) = source.origin {
+                mask = Some((register, row as u16));
+                continue;
+            }
+            match (source.plain_scalar().filter(|_| !is_moved(index)), uniform.iter_mut().find(|slot| slot.is_none())) {
+                (Some(scalar), Some(slot)) => *slot = Some((scalar, row as u16, source.kind.is_wide())),
+                _ => staged.push((*source, row)),
+            }
+        }
         Prepared {
-            rows: array::from_fn(|index| plain_row(index).unwrap_or(staging_row(index))),
-            staged: staged.map(|(index, source)| (*source, staging_row(index), source.is_modified())).collect(),
+            rows: Rows::new(|index| plain_row(index).unwrap_or(staging_row(index))),
+            uniform,
+            mask,
+            staged,
             mode_bits: mode::relevant_bits(&self) | MODE_INDEXING,
             operation: self,
         }
     }
 
     /// Returns the lanes that may be written.
-    #[inline(always)]
-    fn stage(&self, wave: &mut Wave, (source, row, is_modified): &(Source, usize, bool)) -> u64 {
-        source.fetch(wave, *row);
+    #[inline(never)]
+    fn stage(&self, wave: &mut Wave, source: &Source, row: usize) -> u64 {
+        source.fetch(wave, row);
         let writable = match &self.dpp {
-            Some(dpp) if *row == STAGING => dpp.apply(wave, *row, source.kind.is_wide()),
+            Some(dpp) if row == STAGING => dpp.apply(wave, row, source.kind.is_wide()),
             _ => u64::MAX,
         };
-        if *is_modified {
-            source.modify(wave, *row);
+        if source.is_modified() {
+            source.modify(wave, row);
         }
         writable
     }
 
     #[inline(always)]
-    fn compute(&self, wave: &mut Wave, rows: [usize; 4], slot: usize) {
-        let pair = |row: usize| wave.vectors[row..].first_chunk().expect("rows were checked when they were parsed");
-        let sources = [pair(rows[0]), pair(rows[1]), pair(rows[2]), pair(rows[3])];
-        (self.compute)(&mut wave.results[slot], &sources, wave.is_wide, self.variant);
+    fn compute(&self, wave: &mut Wave, rows: Rows, slot: usize, lanes: u64) {
+        // SAFETY: `Rows` keeps each pair within the register file.
+        let sources = rows.0.map(|row| unsafe { &*wave.vectors.as_ptr().add(row.into()).cast::<[Row; 2]>() });
+        (self.compute)(&mut wave.results[slot], &sources, has_upper_lanes(lanes), self.variant);
     }
 
     #[inline(always)]
@@ -85,7 +113,7 @@ impl Operation {
             destination.write(wave, slot, lanes);
         }
         if let Some(register) = self.flag {
-            let flags = wave.results[slot][2].nonzero_lanes() & lanes;
+            let flags = lanes_where(lanes, |lane| wave.results[slot][2][lane] != 0);
             wave.set_mask(register, flags);
             if self.flags_become_exec {
                 wave.set_mask(EXEC, flags);
@@ -99,10 +127,10 @@ impl Operation {
         let mut lanes = wave.exec();
         for (index, source) in self.sources.iter().enumerate() {
             let row = staging_row(index);
-            lanes &= self.stage(wave, &(*source, row, source.is_modified()));
+            lanes &= self.stage(wave, source, row);
             mode::adjust_source(source.kind, wave.mode, &mut wave.vectors[row..]);
         }
-        mode::with_rounding(self, wave.mode, || self.compute(wave, array::from_fn(staging_row), slot));
+        mode::with_rounding(self, wave.mode, || self.compute(wave, Rows::new(staging_row), slot, lanes));
         if let Some(destination) = &self.destination {
             mode::adjust_result(destination.kind, wave.mode, &mut wave.results[slot])?;
         }
@@ -111,18 +139,20 @@ impl Operation {
 
     /// Runs with the registers that M0 selects offset by its low byte.
     #[cold]
-    fn run_indexed(mut self, wave: &mut Wave) -> Outcome {
+    #[inline(never)]
+    fn run_indexed(&self, wave: &mut Wave) -> Outcome {
+        let mut moved = self.clone();
         let m0 = wave.scalar(M0) as usize;
         let offset =
             |operand: usize, row: &mut usize| *row = (*row + (m0 >> (12 + operand) & 1) * (m0 & 0xff)) % STAGING;
-        for (index, source) in self.sources.iter_mut().enumerate() {
+        for (index, source) in moved.sources.iter_mut().enumerate() {
             if let Origin::Vector(row) = &mut source.origin {
                 offset(index, row);
             }
         }
-        self.destination.iter_mut().for_each(|destination| offset(3, &mut destination.row));
-        let lanes = self.evaluate_in_mode(wave, 0)?;
-        self.commit(wave, 0, lanes);
+        moved.destination.iter_mut().for_each(|destination| offset(3, &mut destination.row));
+        let lanes = moved.evaluate_in_mode(wave, 0)?;
+        moved.commit(wave, 0, lanes);
         Ok(())
     }
 }
@@ -140,17 +170,28 @@ impl Prepared {
             return self.operation.evaluate_in_mode(wave, slot);
         }
         let mut lanes = wave.exec();
-        for staged in &self.staged {
-            lanes &= self.operation.stage(wave, staged);
+        for &(scalar, row, is_wide) in self.uniform.iter().map_while(Option::as_ref) {
+            let (value, row) = (scalar.read(wave), usize::from(row));
+            wave.vectors[row].update(lanes, |_, _| value as u32);
+            if is_wide {
+                wave.vectors[row + 1].update(lanes, |_, _| (value >> 32) as u32);
+            }
         }
-        self.operation.compute(wave, self.rows, slot);
+        if let Some((register, row)) = self.mask {
+            let mask = wave.mask(register);
+            expand(mask, lanes, &mut wave.vectors[usize::from(row)]);
+        }
+        for (source, row) in &self.staged {
+            lanes &= self.operation.stage(wave, source, *row);
+        }
+        self.operation.compute(wave, self.rows, slot, lanes);
         Ok(lanes)
     }
 
     #[inline(always)]
     pub fn run(&self, wave: &mut Wave) -> Outcome {
         if wave.mode & MODE_INDEXING != 0 {
-            return self.operation.clone().run_indexed(wave);
+            return self.operation.run_indexed(wave);
         }
         let lanes = self.evaluate(wave, 0)?;
         self.operation.commit(wave, 0, lanes);

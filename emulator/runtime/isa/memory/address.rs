@@ -58,6 +58,8 @@ pub struct Buffer {
     offset_row: Option<usize>,
     scalar_offset: Scalar,
     offset: u32,
+    /// Where this part of the access starts in the whole.
+    part: u64,
     family: Family,
 }
 
@@ -98,6 +100,7 @@ impl Address {
                     offset_row: row.filter(|_| instruction.has("offen")).map(|row| row + usize::from(has_index)),
                     scalar_offset: Scalar::untyped(operands.get(2)?)?,
                     offset: offset as u32,
+                    part: 0,
                     family: instruction.family,
                 })
             }
@@ -112,7 +115,7 @@ impl Address {
     /// The `word`th word of a buffer access.
     pub fn word(self, word: usize) -> Self {
         match self {
-            Self::Buffer(buffer) => Self::Buffer(Buffer { offset: buffer.offset + 4 * word as u32, ..buffer }),
+            Self::Buffer(buffer) => Self::Buffer(Buffer { part: 4 * word as u64, ..buffer }),
             other => other,
         }
     }
@@ -122,20 +125,20 @@ impl Address {
     pub fn cluster(&self, wave: &Wave, lanes: u64, bytes: u64, offsets: &mut Row) -> Outcome<Cluster> {
         Ok(match *self {
             Self::Whole { row, offset } => {
-                *offsets = wave.vectors[row];
+                shift(offsets, lanes, &wave.vectors[row], 0);
                 let highs = &wave.vectors[row + 1];
                 let high = highs[first_lane(lanes)];
                 Cluster::new(
-                    lanes & lanes_where(|lane| highs[lane] == high),
+                    lanes_where(lanes, |lane| highs[lane] == high),
                     (u64::from(high) << 32).wrapping_add_signed(offset),
                 )
             }
             Self::Based { base, row, offset } => {
-                *offsets = wave.vectors[row];
+                shift(offsets, lanes, &wave.vectors[row], 0);
                 Cluster::new(lanes, wave.pair(base).wrapping_add_signed(offset))
             }
             Self::Local { aperture, base, row, offset } => {
-                *offsets = shifted(wave, row, (base.read(wave) as u32).wrapping_add(offset));
+                shift(offsets, lanes, row_or_zeros(wave, row), (base.read(wave) as u32).wrapping_add(offset));
                 Cluster::new(lanes, aperture)
             }
             Self::SharedByLane { offset } => {
@@ -148,9 +151,13 @@ impl Address {
 }
 
 #[inline(always)]
-fn shifted(wave: &Wave, row: Option<usize>, amount: u32) -> Row {
-    let row = row.map_or(&Row::ZERO, |row| &wave.vectors[row]);
-    Row::from_fn(|lane| row[lane].wrapping_add(amount))
+fn row_or_zeros(wave: &Wave, row: Option<usize>) -> &Row {
+    row.map_or(&Row::ZERO, |row| &wave.vectors[row])
+}
+
+#[inline(always)]
+fn shift(offsets: &mut Row, lanes: u64, from: &Row, amount: u32) {
+    offsets.update(lanes, |lane, _| from[lane].wrapping_add(amount));
 }
 
 /// The base address and the size of the buffer whose descriptor starts at `register`.
@@ -166,16 +173,18 @@ impl Buffer {
         let scalar_offset = u64::from(self.scalar_offset.read(wave) as u32);
         if (layout, flags) == (PRIVATE_BUFFER[1], PRIVATE_BUFFER[3]) {
             let start = (base + scalar_offset) as u32 / wave.lanes() as u32;
-            *offsets = shifted(wave, self.offset_row, start.wrapping_add(self.offset));
+            shift(offsets, lanes, row_or_zeros(wave, self.offset_row), start.wrapping_add(self.offset));
             return Ok(Cluster::new(lanes, PRIVATE_APERTURE));
         }
         if layout >> 31 != 0 || flags & ADDS_LANE != 0 {
             return Err(Fault::new("the emulator does not have swizzled buffers"));
         }
 
-        let (stride, own, indices) =
-            (layout >> 16 & 0x3fff, shifted(wave, self.offset_row, 0), shifted(wave, self.index_row, 0));
-        *offsets = Row::from_fn(|lane| own[lane].wrapping_add(indices[lane].wrapping_mul(stride)));
+        // The two offsets add up in 32 bits, and compilers count on it: the register's may be negative.
+        let mut own = Row::ZERO;
+        shift(&mut own, lanes, row_or_zeros(wave, self.offset_row), self.offset);
+        let (stride, indices) = (layout >> 16 & 0x3fff, row_or_zeros(wave, self.index_row));
+        offsets.update(lanes, |lane, _| own[lane].wrapping_add(indices[lane].wrapping_mul(stride)));
         // The size counts records or bytes. RDNA's descriptor says which, and CDNA goes by the use of an index.
         let any = 1 << 40;
         let (index_limit, offset_limit) = match (self.family, flags >> 28 & 3) {
@@ -186,15 +195,14 @@ impl Buffer {
             _ => (any, records.saturating_sub(scalar_offset)),
         };
         let at_most = |row: &Row, highest: Option<u64>| {
-            highest.map_or(0, |highest| lanes_where(|lane| row[lane] <= highest.min(u32::MAX.into()) as u32))
+            highest.map_or(0, |highest| lanes_where(lanes, |lane| row[lane] <= highest.min(u32::MAX.into()) as u32))
         };
-        let indexed = lanes & at_most(&indices, index_limit.checked_sub(1));
-        let fitting = |bytes: u64| indexed & at_most(&own, offset_limit.checked_sub(u64::from(self.offset) + bytes));
+        let indexed = at_most(indices, index_limit.checked_sub(1));
+        let fitting = |bytes: u64| indexed & at_most(&own, offset_limit.checked_sub(self.part + bytes));
         // CDNA looks only at where each word starts.
         let first_word = if self.family == Family::Rdna3 { bytes.min(4) } else { 1 };
         let whole = fitting(bytes.saturating_sub(4) + first_word);
-        let (base, straddles) =
-            (base + scalar_offset + u64::from(self.offset), whole != lanes && whole != fitting(first_word));
+        let (base, straddles) = (base + scalar_offset + self.part, whole != lanes && whole != fitting(first_word));
         Ok(Cluster { lanes, base, dropped: lanes & !whole, straddles })
     }
 }

@@ -13,7 +13,8 @@ use crate::{
         float::Float,
         lanewise::{Bfloats, Format, Halves},
     },
-    machine::{M0, Row, SHARED_APERTURE, Wave, lanes_in}, target::Family,
+    machine::{M0, Row, SHARED_APERTURE, Wave, lanes_in},
+    target::Family,
 };
 
 /// The new value, from the old one and up to two operands. 32-bit values come sign-extended, which keeps both their
@@ -39,6 +40,12 @@ fn update_of(operation: &str, format: &str, flushes: bool) -> Option<Update> {
         ("max", "f64") => typed!(f64, |old, data| old.greater(data)),
         ("pk_add", "f16") => typed!(Halves, |old, data| [old[0] + data[0], old[1] + data[1]]),
         ("pk_add", "bf16") => typed!(Bfloats, |old, data| [old[0] + data[0], old[1] + data[1]]),
+        ("cmpswap" | "cmpst" | "cmpstore", "f32") => {
+            |old, data, expected| if f32::decode(old) == f32::decode(expected) { data } else { old }
+        }
+        ("cmpswap" | "cmpst" | "cmpstore", "f64") => {
+            |old, data, expected| if f64::decode(old) == f64::decode(expected) { data } else { old }
+        }
         (_, "f32" | "f64") => return None,
         ("smin", _) | ("min", "i32" | "i64") => typed!(i64, |old, data| old.min(data)),
         ("smax", _) | ("max", "i32" | "i64") => typed!(i64, |old, data| old.max(data)),
@@ -50,6 +57,7 @@ fn update_of(operation: &str, format: &str, flushes: bool) -> Option<Update> {
         ("csub", _) => |old, data, _| old.saturating_sub(data),
         ("inc", _) => |old, limit, _| if old >= limit { 0 } else { old + 1 },
         ("dec", _) => |old, limit, _| if old == 0 || old > limit { limit } else { old - 1 },
+        ("wrap", _) => |old, limit, step| if old >= limit { old - limit } else { old.wrapping_add(step) },
         ("and", _) => |old, data, _| old & data,
         ("or", _) => |old, data, _| old | data,
         ("xor", _) => |old, data, _| old ^ data,

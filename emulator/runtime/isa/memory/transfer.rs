@@ -62,21 +62,61 @@ fn for_each_lane(mask: u64, mut step: impl FnMut(usize)) {
     }
 }
 
-fn gather<T: Unit>(checked: Checked, rows: &mut [Row; 4]) {
-    for_each_lane(checked.lanes, |lane| {
-        // SAFETY: the address was checked for this width.
-        let words = unsafe { (checked.host_address(lane) as *const Unaligned<T>).read_volatile() }.0.to_words();
-        (0..size_of::<T>().div_ceil(4)).for_each(|index| rows[index][lane] = words[index]);
-    });
+fn gather<T: Unit>(checked: &Checked, rows: &mut [Row; 4]) {
+    // SAFETY, in each: the addresses were checked for this width.
+    let read = |lane| unsafe { (checked.host_address(lane) as *const Unaligned<T>).read_volatile() }.0;
+    let lanes = match checked.full_width() {
+        _ if size_of::<T>() == 4 && cfg!(target_feature = "avx512f") => unsafe {
+            checked.read_neighbours(&mut rows[0])
+        },
+        Some(count) if checked.is_evenly_spaced(count, 0) => {
+            let words = read(0).to_words();
+            return (0..size_of::<T>().div_ceil(4))
+                .for_each(|index| rows[index].update(checked.lanes, |_, _| words[index]));
+        }
+        Some(count) if checked.is_evenly_spaced(count, size_of::<T>()) => {
+            return unsafe { deal(checked.host_address(0) as *const T, count, rows) };
+        }
+        _ => checked.lanes,
+    };
+    for_each_lane(lanes, |lane| put(rows, lane, read(lane)));
 }
 
-fn scatter<T: Unit>(checked: Checked, rows: &[Row; 4], shift: u32) {
-    for_each_lane(checked.lanes, |lane| {
-        let words =
-            [rows[0][lane] >> if size_of::<T>() < 4 { shift } else { 0 }, rows[1][lane], rows[2][lane], rows[3][lane]];
-        // SAFETY: the address was checked for this width.
-        unsafe { (checked.host_address(lane) as *mut Unaligned<T>).write_volatile(Unaligned(T::from_words(words))) };
-    });
+#[inline(always)]
+fn put<T: Unit>(rows: &mut [Row; 4], lane: usize, item: T) {
+    let words = item.to_words();
+    (0..size_of::<T>().div_ceil(4)).for_each(|index| rows[index][lane] = words[index]);
+}
+
+/// Gives each of the first `count` lanes its item, in a form that the compiler can vectorise.
+#[inline(never)]
+unsafe fn deal<T: Unit>(items: *const T, count: usize, rows: &mut [Row; 4]) {
+    for lane in 0..if count > 32 { 64 } else { 32 } {
+        unsafe {
+            if size_of::<T>() <= 8 {
+                put(rows, lane, items.add(lane).read_unaligned());
+            } else {
+                let words = items.add(lane).cast::<u32>();
+                (0..size_of::<T>() / 4).for_each(|index| rows[index][lane] = words.add(index).read_unaligned());
+            }
+        }
+    }
+}
+
+fn scatter<T: Unit>(checked: &Checked, rows: &[Row; 4], shift: u32) {
+    let item = |lane: usize| {
+        let first = rows[0][lane] >> if size_of::<T>() < 4 { shift } else { 0 };
+        Unaligned(T::from_words([first, rows[1][lane], rows[2][lane], rows[3][lane]]))
+    };
+    let place = |lane| checked.host_address(lane) as *mut Unaligned<T>;
+    // SAFETY, in each: the addresses were checked for this width.
+    match checked.full_width() {
+        Some(count) if checked.is_evenly_spaced(count, size_of::<T>()) => {
+            let first = place(0);
+            (0..count).for_each(|lane| unsafe { first.add(lane).write(item(lane)) });
+        }
+        _ => for_each_lane(checked.lanes, |lane| unsafe { place(lane).write_volatile(item(lane)) }),
+    }
 }
 
 fn four_rows(wave: &mut Wave, first: usize) -> &mut [Row; 4] {
@@ -88,8 +128,8 @@ pub struct Width {
     pub bytes: usize,
     /// The first bit of the half of the register that a `d16` instruction uses.
     half: Option<u32>,
-    gather: fn(Checked, &mut [Row; 4]),
-    scatter: fn(Checked, &[Row; 4], u32),
+    gather: fn(&Checked, &mut [Row; 4]),
+    scatter: fn(&Checked, &[Row; 4], u32),
 }
 
 impl Width {
@@ -140,9 +180,17 @@ impl Load {
         Self { address, width, row, bits }
     }
 
+    #[inline(always)]
     pub fn run(&self, wave: &mut Wave) -> Outcome {
-        let Some(first) = self.width.half else { return read(&self.address, self.width, wave, self.row) };
-        read(&self.address, self.width, wave, STAGING)?;
+        match self.width.half {
+            None => read(&self.address, &self.width, wave, self.row),
+            Some(first) => self.run_into_half(wave, first),
+        }
+    }
+
+    #[inline(never)]
+    fn run_into_half(&self, wave: &mut Wave, first: u32) -> Outcome {
+        read(&self.address, &self.width, wave, STAGING)?;
         let (halves, active) = (Row::from_fn(|lane| (wave.vectors[STAGING][lane] & 0xffff) << first), wave.exec());
         wave.vectors[self.row].merge_bits(&halves, active, self.bits);
         Ok(())
@@ -151,7 +199,7 @@ impl Load {
 
 /// Reads into the active lanes of `row` and those after it.
 #[inline(never)]
-fn read(address: &Address, width: Width, wave: &mut Wave, row: usize) -> Outcome {
+fn read(address: &Address, width: &Width, wave: &mut Wave, row: usize) -> Outcome {
     let rest = Access { intent: Intent::Read, bytes: width.bytes as u64 }.visit(address, wave, |wave, checked| {
         (width.gather)(checked, four_rows(wave, row));
         Ok(())
@@ -162,7 +210,7 @@ fn read(address: &Address, width: Width, wave: &mut Wave, row: usize) -> Outcome
         Rest::Dropped(lanes) => words.for_each(|word| wave.vectors[row + word].merge(&Row::ZERO, lanes)),
         Rest::EachWord => {
             // Staged, since a word may overwrite the address.
-            words.clone().try_for_each(|word| read(&address.word(word), Width::of::<u32>(), wave, STAGING + word))?;
+            words.clone().try_for_each(|word| read(&address.word(word), &Width::of::<u32>(), wave, STAGING + word))?;
             for word in words {
                 let staged = wave.vectors[STAGING + word];
                 wave.vectors[row + word].merge(&staged, active);
@@ -202,7 +250,7 @@ impl Store {
 pub fn load_to_shared(address: Address, width: Width, offset: i64) -> Decoded {
     let store = Store::new(Address::SharedByLane { offset: offset as u32 }, Width::of::<u32>(), STAGING);
     Decoded::fallible(move |wave| {
-        read(&address, width, wave, store.row)?;
+        read(&address, &width, wave, store.row)?;
         store.run(wave)
     })
 }
