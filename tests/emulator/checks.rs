@@ -40,7 +40,10 @@ fn a_pointer_to_the_hosts_own_memory() {
 
 #[test]
 fn a_write_past_shared_memory() {
-    reports("shared_overrun", &["offset 400 of shared memory, of which the block has 400 bytes", "thread (4, 6, 0)"]);
+    reports(
+        "shared_overrun",
+        &["offset 400 of shared memory, of which the block has 400 bytes", "thread (4, 6, 0)", "CHECKS=0"],
+    );
 }
 
 #[test]

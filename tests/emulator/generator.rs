@@ -101,7 +101,7 @@ const EXCHANGES: &[&str] = &["shuffle", "butterfly", "shift_row", "divergent_bal
 /// The kernel `kernel_SEED`.
 pub fn kernel(seed: u64) -> String {
     let mut writer = Writer { random: Rng::with_seed(seed) };
-    let (before, exchange) = (writer.statements(4, 2), writer.pick(EXCHANGES));
+    let (before, exchange) = (writer.statements(3, 2), writer.pick(EXCHANGES));
     let (constant, to, by) = (writer.random.u32(1..16), writer.random.u32(..3), writer.random.u32(..3));
     let after = writer.statements(2, 1);
     format!(

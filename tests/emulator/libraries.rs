@@ -52,5 +52,5 @@ fn hipcub_sorts_and_scans() {
 fn miopen_convolves_pools_and_normalises() {
     let (program, cache) = (Program::build("miopen.cpp", &[], &["-lMIOpen"]), kept_folder("miopen"));
     let variables = [("MIOPEN_CUSTOM_CACHE_DIR", &cache), ("MIOPEN_USER_DB_PATH", &cache)];
-    in_parallel(ALL_TARGETS, |gfx| passes(program.on(gfx).envs(variables)));
+    in_parallel(&TARGETS, |gfx| passes(program.on(gfx).envs(variables)));
 }

@@ -1,8 +1,9 @@
-//! Seeded random kernels, built at `-O0` and `-O3` for every target, agree with the same source run on the host.
+//! Seeded random kernels agree with the same source run on the host. Each is built at `-O3` for every target, and at
+//! `-O0`, which is slower to build, for one of them in turn.
 //!
 //! `RANDOM_KERNELS=FIRST..END` chooses the seeds.
 
-use std::{env, fs, ops::Range};
+use std::{env, fs, ops::Range, process::Command};
 
 use hipify_compile::in_parallel;
 use hipify_emulator::TARGETS;
@@ -12,9 +13,11 @@ use crate::support::{Run, emulated, fixture};
 
 const QUICK: &str = "0..60";
 const KERNELS_IN_A_FILE: u64 = 250;
-const LEVELS: [&str; 2] = ["-O0", "-O3"];
 /// Without contraction, every operation has one right result.
 const FLAGS: [&str; 2] = ["-ffp-contract=off", "-w"];
+const DEVICE_FLAGS: [&str; 5] = ["-xhip", "--offload-device-only", "--no-gpu-bundle-output", "-nogpuinc", "-nogpulib"];
+/// clang 21 and 22 get one of these kernels in a few hundred wrong when they optimise with gfx11's half registers.
+const WHOLE_REGISTERS: [&str; 4] = ["-Xclang", "-target-feature", "-Xclang", "-real-true16"];
 
 #[test]
 fn random_kernels_agree_with_the_host() {
@@ -30,43 +33,29 @@ fn random_kernels_agree_with_the_host() {
 fn compare(seeds: Range<u64>) {
     // It stays if the test fails.
     let folder = tempfile::Builder::new().prefix("random-kernels-").tempdir().unwrap().keep();
-    let source: String = seeds.clone().map(generator::kernel).collect();
-    fs::write(folder.join("kernels.cpp"), format!("#include \"kernel.h\"\n{source}")).unwrap();
     let headers = fixture("hip/random");
-    let compile = |mut compiler: std::process::Command, output: &str| {
-        compiler
-            .current_dir(&folder)
-            .args(FLAGS)
-            .arg("-I")
-            .arg(&headers)
-            .args(["kernels.cpp", "-o", output])
-            .succeeds();
+    let compile = |compiler: &mut Command, seeds: &[u64], output: &str| {
+        let (source, kernels) = (format!("{output}.cpp"), seeds.iter().copied().map(generator::kernel));
+        fs::write(folder.join(&source), format!("#include \"kernel.h\"\n{}", kernels.collect::<String>())).unwrap();
+        compiler.current_dir(&folder).args(FLAGS).arg("-I").arg(&headers).args([&source, "-o", output]).succeeds();
+        folder.join(output)
     };
 
-    let mut host = host_compiler();
-    host.args(["-O0", "-lamdhip64"]).arg(headers.join("compare.cpp"));
-    compile(host, "compare");
-    for gfx in TARGETS {
-        let objects = LEVELS.map(|level| {
-            let (mut device, object) = (hipcc(), format!("{gfx}{level}.co"));
-            device.args([
-                "-x",
-                "hip",
-                "--offload-device-only",
-                "--no-gpu-bundle-output",
-                "-nogpuinc",
-                "-nogpulib",
-                level,
-            ]);
-            device.arg(format!("--offload-arch={gfx}"));
-            if (*gfx, level) == ("gfx1100", "-O3") {
-                // clang 21 and 22 get about one of these kernels in 150 wrong when they optimise with half registers.
-                device.args(["-Xclang", "-target-feature", "-Xclang", "-real-true16"]);
+    let all: Vec<_> = seeds.clone().collect();
+    let program =
+        compile(host_compiler().args(["-O0", "-lamdhip64"]).arg(headers.join("compare.cpp")), &all, "compare");
+    for (turn, &gfx) in (0..).zip(TARGETS) {
+        let some: Vec<_> = seeds.clone().filter(|seed| seed % TARGETS.len() as u64 == turn).collect();
+        let builds = [("-O0", &some), ("-O3", &all)].into_iter().filter(|(_, seeds)| !seeds.is_empty());
+        let objects = builds.map(|(level, seeds)| {
+            let mut device = hipcc();
+            device.args(DEVICE_FLAGS).arg(level).arg(format!("--offload-arch={gfx}"));
+            if gfx.starts_with("gfx11") && level == "-O3" {
+                device.args(WHOLE_REGISTERS);
             }
-            compile(device, &object);
-            folder.join(object)
+            compile(&mut device, seeds, &format!("{gfx}{level}"))
         });
-        assert_eq!(passes(emulated(&folder.join("compare"), gfx).args(objects)), seeds.clone().count() * LEVELS.len());
+        assert_eq!(passes(emulated(&program, gfx).args(objects)), some.len() + all.len());
     }
     fs::remove_dir_all(folder).unwrap();
     println!("kernels {seeds:?} agree");

@@ -87,7 +87,7 @@ fn main() -> Result<()> {
                 .env("PROGRAMS", ".cu")
                 .env("PROGRAM_TARGETS", "gfx90a,gfx942,gfx1100"),
         ),
-        Task::Emulator => shell::run(cargo_test(&rocm()?).args(["emulator::", "--", "--include-ignored"])),
+        Task::Emulator => shell::run(cargo_test(&rocm()?).args(["--", "emulator::", "isa::", "--include-ignored"])),
         Task::RandomKernels { seeds } => shell::run(
             cargo_test(&rocm()?).args(["emulator::random::", "--", "--nocapture"]).env("RANDOM_KERNELS", seeds),
         ),
