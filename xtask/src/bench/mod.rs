@@ -3,6 +3,7 @@
 mod builds;
 mod code;
 mod compilers;
+mod emulator;
 mod hand_written;
 mod kernels;
 mod overhead;
@@ -32,6 +33,7 @@ const SECTIONS: &[Section] = &[
     ("warp-reduction", hand_written::warp_reduction),
     ("routes", routes::run),
     ("scaling", scaling::run),
+    ("emulator", emulator::speed),
 ];
 
 pub struct Bench {
