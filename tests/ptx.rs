@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Run, Sandbox, fixture};
+use crate::support::{Run, Sandbox, emulated, fixture};
 
 /// The errors for `source`, which hold each of `words`.
 fn refused(source: &str, flags: &str, words: &[&str]) -> String {
@@ -143,6 +143,27 @@ int main() { count_down<<<1, 3>>>(); return cudaDeviceSynchronize(); }"#;
     sandbox.write("program.cu", source);
     sandbox.hipify("nvcc program.cu -o program").succeeds();
     assert_eq!(sandbox.run("program"), "2\ndone\n1\ndone\n0\ndone\n");
+}
+
+#[test]
+fn a_block_collective_after_a_lock_has_both_warps_of_a_wavefront() {
+    let sandbox = Sandbox::new();
+    let source = r#"#include <cstdio>
+#include <cub/block/block_reduce.cuh>
+__device__ int word, next;
+__global__ void sum_of_turns() {
+  __shared__ cub::BlockReduce<int, 128>::TempStorage storage;
+  while (atomicCAS(&word, 0, 1)) {}
+  const int turn = atomicAdd(&next, 1);
+  atomicExch(&word, 0);
+  __syncwarp();
+  const int sum = cub::BlockReduce<int, 128>(storage).Sum(turn);
+  if (threadIdx.x == 0) printf("%d\n", sum);
+}
+int main() { sum_of_turns<<<1, 128>>>(); return cudaDeviceSynchronize(); }"#;
+    sandbox.write("program.cu", source);
+    sandbox.hipify("nvcc --gfx gfx90a program.cu -o program").succeeds();
+    assert_eq!(emulated(&sandbox.path("program"), "gfx90a").succeeds(), format!("{}\n", (0..128).sum::<i32>()));
 }
 
 #[test]

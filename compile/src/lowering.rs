@@ -29,7 +29,7 @@ pub fn lower(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Option<String>>
     if pinned.is_none() && !schedule::may_wait(ir) {
         return Ok(None);
     }
-    let (has_ptx, ir) = (pinned.is_some(), &schedule::set_rocm_apart(pinned.as_deref().unwrap_or(ir)));
+    let (has_ptx, ir) = (pinned.is_some(), pinned.as_deref().unwrap_or(ir));
     let optimised = lowering.optimised(ir, has_ptx)?;
     if !schedule::is_needed(ir, &optimised) {
         return Ok(Some(optimised));

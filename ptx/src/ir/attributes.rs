@@ -16,14 +16,6 @@ impl Module<'_> {
 
     /// Makes the optimiser inline the functions that `is_chosen`, even against their own wish.
     pub fn force_inlining(&mut self, is_chosen: impl Fn(&Function) -> bool) {
-        self.set_inlining("alwaysinline", is_chosen);
-    }
-
-    pub fn prevent_inlining(&mut self, is_chosen: impl Fn(&Function) -> bool) {
-        self.set_inlining("noinline", is_chosen);
-    }
-
-    fn set_inlining(&mut self, wish: &str, is_chosen: impl Fn(&Function) -> bool) {
         let numbers = self
             .lines
             .iter()
@@ -39,7 +31,7 @@ impl Module<'_> {
             let (attributes, next) = (kept.collect::<Vec<_>>().join(" "), first_free + groups.len());
             let number = *groups.entry(attributes.clone()).or_insert(next);
             if number == next {
-                self.add_line(format!("attributes #{number} = {{ {wish} {attributes} }}"));
+                self.add_line(format!("attributes #{number} = {{ alwaysinline {attributes} }}"));
             }
             self.functions[index].header.to_mut().replace_range(span, &format!("#{number}"));
         }

@@ -6,7 +6,7 @@ use super::{
     Calls,
     divergence::{self, Branches, Definitions},
     indices, meetings,
-    sites::{MEET, Memory, is_barrier, is_signal, is_trace_of_meeting},
+    sites::{MEET, Memory, is_barrier, is_signal, is_trace_of_meeting, spans_wavefront},
     spins::{self, Poll, Spin},
 };
 use crate::ir::{
@@ -100,13 +100,38 @@ impl<'f> Analysis<'f> {
 
     /// Whether the lanes that a search holds up may signal something in the object that it searches.
     fn may_be_a_lock(&self, spin: &Spin<'f>) -> bool {
-        let objects = |it: &'f Instruction| divergence::objects(it.address().unwrap_or_default(), &self.definitions);
-        let polled = objects(spin.poll);
-        let releases = |it: &'f Instruction| match it.opcode() {
-            "call" => Memory::written_by(it).is_some() && !it.text().contains("@llvm."),
-            _ => is_signal(it) && it.text() != spin.poll.text() && !objects(it).is_disjoint(&polled),
-        };
+        let releases = |it: &'f Instruction| it.text() != spin.poll.text() && self.may_release(it, spin);
         !self.function.is_kernel() || self.reaches_before_barrier(self.held_up_by(&spin.cycle), releases)
+    }
+
+    fn may_release(&self, instruction: &'f Instruction, spin: &Spin<'f>) -> bool {
+        let objects = |it: &'f Instruction| divergence::objects(it.address().unwrap_or_default(), &self.definitions);
+        match instruction.opcode() {
+            "call" => Memory::written_by(instruction).is_some() && !instruction.text().contains("@llvm."),
+            _ => {
+                is_signal(instruction)
+                    && (spin.kind == Poll::Call || !objects(instruction).is_disjoint(&objects(spin.poll)))
+            }
+        }
+    }
+
+    /// The first instruction of `block` that needs the whole wavefront and can wait for it, because no spin loop waits
+    /// for what lies between there and the next barrier.
+    pub fn gathering_point(&self, block: usize) -> Option<usize> {
+        let (instructions, barrier) = (&self.function.blocks[block].instructions, self.barriers.get(&block));
+        let instructions = &instructions[..barrier.copied().unwrap_or(instructions.len())];
+        let releases = |it: &'f Instruction| self.spins.iter().any(|spin| self.may_release(it, spin));
+        let start = instructions.iter().rposition(releases).unwrap_or(0);
+        let point = start + instructions[start..].iter().position(spans_wavefront)?;
+        (barrier.is_some() || !self.reaches_before_barrier(self.flow.successors[block].clone(), releases))
+            .then_some(point)
+    }
+
+    /// The blocks that lanes may enter at different times, having left a spin loop, until a block `gathers` them.
+    pub fn after_spins(&self, gathers: impl Fn(usize) -> bool) -> HashSet<usize> {
+        let (successors, headers) = (&self.flow.successors, self.spins.iter().map(|spin| spin.cycle.header));
+        let passed = reach(successors, headers, |block| !self.barriers.contains_key(&block) && !gathers(block));
+        passed.iter().flat_map(|&block| &successors[block]).chain(&passed).copied().collect()
     }
 
     /// The blocks at which lanes stand while others go round `cycle`.

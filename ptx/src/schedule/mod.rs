@@ -5,7 +5,7 @@
 //! cut at its barriers, spin loops and warp functions, and becomes one loop in which every thread takes its next step
 //! (see `hipify/ptx/schedule.h`). All other kernels stay as they are.
 //!
-//! The steps: if the module [`may_wait`], [`set_rocm_apart`] and optimise it. If it then [`is_needed`], start again: [`expose`] the waits,
+//! The steps: if the module [`may_wait`], optimise it. If it then [`is_needed`], start again: [`expose`] the waits,
 //! optimise, [`apply`], link the routines in, and optimise once more.
 
 mod divergence;
@@ -20,12 +20,12 @@ mod spins;
 mod tests;
 mod turns;
 
-use std::{borrow::Cow, collections::HashSet};
+use std::collections::HashSet;
 
 use hazards::Analysis;
 use sites::{
-    HOOKS, MEET, ROCM_RUNTIME, is_barrier, is_coherent_read, is_from_rocm, is_indirect_call, is_meeting,
-    is_shared_access, is_waiting_ptx,
+    HOOKS, MEET, is_barrier, is_coherent_read, is_from_rocm, is_indirect_call, is_meeting, is_shared_access,
+    is_waiting_ptx,
 };
 
 use crate::{
@@ -39,8 +39,9 @@ pub const EXPOSED_MACRO: &str = "__HIPIFY_MEETINGS_EXPOSED__";
 /// The optimiser keeps each call where it is, and otherwise pays it no heed.
 const HOOK_ATTRIBUTES: &str = "convergent nounwind memory(inaccessiblemem: readwrite)";
 
+/// Of ROCm's own code, only the barriers count.
 fn functions_with<'a>(module: &Module<'a>, is_wanted: fn(&Instruction) -> bool) -> HashSet<&'a str> {
-    module.functions_reaching(|function, instruction| !is_from_rocm(function) && is_wanted(instruction))
+    module.functions_reaching(|function, it| is_wanted(it) && (!is_from_rocm(function) || is_barrier(it)))
 }
 
 fn is_or_calls(instruction: &Instruction, is_wanted: fn(&Instruction) -> bool, functions: &HashSet<&str>) -> bool {
@@ -100,21 +101,6 @@ pub fn may_wait(ir: &str) -> bool {
         || !meetings::with_two_arms(&module).is_empty()
 }
 
-/// `printf`, `assert` and `malloc` wait for the host, in loops that are made for lockstep. Kept out of line, these are
-/// neither taken for the program's own nor cut up.
-pub fn set_rocm_apart(ir: &str) -> Cow<'_, str> {
-    if !ir.contains(ROCM_RUNTIME) {
-        return ir.into();
-    }
-    let mut module = Module::parse(ir);
-    let reading = module.functions_reaching(|_, instruction| is_coherent_read(instruction));
-    let with_barrier = module.functions_reaching(|_, instruction| is_barrier(instruction));
-    module.prevent_inlining(|it| {
-        it.name.starts_with(ROCM_RUNTIME) && reading.contains(it.name) && !with_barrier.contains(it.name)
-    });
-    module.to_string().into()
-}
-
 /// Each function in which threads of a wavefront may wait for each other, with its analysis.
 fn hazardous<'m>(module: &'m Module) -> impl Iterator<Item = (usize, Analysis<'m>)> {
     let (calls, waiting) = (Calls::of(module), functions_with(module, |it| can_wait(it) || is_indirect_call(it)));
@@ -145,7 +131,7 @@ pub fn is_needed(source: &str, optimised: &str) -> bool {
 pub fn expose(ir: &str) -> String {
     let mut module = Module::parse(ir);
     let waiting = functions_with(&module, can_wait);
-    module.force_inlining(|function| waiting.contains(function.name) && !is_from_rocm(function));
+    module.force_inlining(|function| waiting.contains(function.name));
     for (hook, result, parameters) in HOOKS {
         module.replace_by_declaration(hook, format!("declare {result} {hook}({parameters}) {HOOK_ATTRIBUTES}"));
     }

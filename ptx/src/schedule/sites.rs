@@ -12,11 +12,9 @@ pub const VOTE: &str = "@__hipify_vote";
 /// Each with its result and its parameters.
 pub const HOOKS: [(&str, &str, &str); 3] = [(MEET, "void", "i32"), (PERMUTE, "i32", "i32, i32"), (VOTE, "i64", "i32")];
 
-pub const ROCM_RUNTIME: &str = "@__ockl_";
-
 /// ROCm's own code is written for wavefronts in lockstep.
 pub fn is_from_rocm(function: &Function) -> bool {
-    [ROCM_RUNTIME, "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
+    ["@__ockl_", "@__ocml_", "@_ZN7rocprim"].iter().any(|prefix| function.name.starts_with(prefix))
 }
 
 pub fn is_barrier(instruction: &Instruction) -> bool {
@@ -70,10 +68,14 @@ pub fn is_shared_access(instruction: &Instruction) -> bool {
 
 /// It reads the registers of other lanes. `__activemask` only asks which lanes are there.
 pub fn is_cross_lane(instruction: &Instruction) -> bool {
-    const KINDS: [&str; 8] =
-        ["ds.bpermute", "ds.permute", "ds.swizzle", "update.dpp", "mov.dpp", "permlane", "mfma", "wmma"];
     matches!(instruction.callee(), Some(PERMUTE | VOTE))
-        || is_intrinsic(instruction, &KINDS)
+        || is_intrinsic(instruction, &["mfma", "wmma"])
+        || spans_wavefront(instruction)
+}
+
+/// It is not from our warp functions but from rocPRIM, whose block collectives count on all lanes.
+pub fn spans_wavefront(instruction: &Instruction) -> bool {
+    is_intrinsic(instruction, &["ds.bpermute", "ds.permute", "ds.swizzle", "update.dpp", "mov.dpp", "permlane"])
         || is_intrinsic(instruction, &["ballot"]) && instruction.arguments() != ["i1 true"]
 }
 

@@ -13,7 +13,7 @@ use super::{
     sites::{MEET, PERMUTE, VOTE, is_barrier, is_cross_lane},
     slots,
 };
-use crate::ir::{Block, Function, Instruction, Module, flow::reach, text::plain_value};
+use crate::ir::{Block, Function, Instruction, Module, text::plain_value};
 
 pub const DECLARATIONS: [&str; 2] = [
     "declare i32 @__hipify_take_turn(i32, i32, i32) convergent",
@@ -39,6 +39,8 @@ const EXCHANGE: [&str; 5] = ["%turn.source", "%turn.word", "%turn.read", "%turn.
 struct Role {
     /// Its lanes may have left a spin loop at different times.
     is_scattered: bool,
+    /// Before this instruction, they wait for the whole wavefront.
+    gathering_point: Option<usize>,
     /// Its warp functions may have partners in other blocks.
     is_split: bool,
     /// Arms that pause end here, inside this many others.
@@ -80,12 +82,10 @@ pub fn take_turns(module: &Module, function: &Function, analysis: &Analysis) -> 
     // For each edge, the block that it now leaves from.
     let (mut ends, mut detours) = (HashMap::new(), HashMap::new());
     for (place, (block, role)) in function.blocks.iter().zip(roles(function, analysis)).enumerate() {
-        let kept = block
-            .instructions
-            .iter()
-            .filter(|it| !is_dropped(it) && !it.result().is_some_and(|name| allocations.contains(name)));
+        let is_kept = |it: &Instruction| !is_dropped(it) && !it.result().is_some_and(|name| allocations.contains(name));
+        let kept = block.instructions.iter().enumerate().filter(|(_, instruction)| is_kept(instruction));
         pieces.open(block.label.clone());
-        pieces.cut(kept.map(|instruction| instruction.with_uses(renamed)), role);
+        pieces.cut(kept.map(|(index, instruction)| (index, instruction.with_uses(renamed))), role);
         let end = pieces.blocks.len() - 1;
         ends.insert(block.label.as_str(), pieces.blocks[end].label.clone());
         for spin in analysis.spins.iter().filter(|spin| spin.cycle.latch == place) {
@@ -113,22 +113,14 @@ fn roles(function: &Function, analysis: &Analysis) -> Vec<Role> {
     let meets = |block: &usize| function.blocks[*block].instructions.iter().any(|it| it.callee() == Some(MEET));
     let arms: Vec<_> = analysis.branches.iter().filter(|(_, region)| region.iter().any(meets)).collect();
     let joins: HashSet<_> = arms.iter().filter_map(|(branch, _)| analysis.flow.meeting_point(**branch)).collect();
-    let scattered = scattered_blocks(function, analysis);
+    let (scattered, before_barrier) = (analysis.after_spins(|block| meets(&block)), analysis.after_spins(|_| false));
     let role = |block| Role {
         is_scattered: scattered.contains(&block),
+        gathering_point: before_barrier.contains(&block).then(|| analysis.gathering_point(block)).flatten(),
         is_split: analysis.split_meetings.iter().any(|(_, region)| region.contains(&block)),
         join_depth: joins.contains(&block).then(|| arms.iter().filter(|(_, region)| region.contains(&block)).count()),
     };
     (0..function.blocks.len()).map(role).collect()
-}
-
-/// The blocks that the lanes of a warp may enter one by one, having left a spin loop at different times.
-fn scattered_blocks(function: &Function, analysis: &Analysis) -> HashSet<usize> {
-    let gathers =
-        |block: usize| function.blocks[block].instructions.iter().any(|it| is_barrier(it) || it.callee() == Some(MEET));
-    let (successors, headers) = (&analysis.flow.successors, analysis.spins.iter().map(|spin| spin.cycle.header));
-    let passed = reach(successors, headers, |block| !gathers(block));
-    passed.iter().flat_map(|&block| &successors[block]).chain(&passed).copied().collect()
 }
 
 impl Pieces {
@@ -158,11 +150,15 @@ impl Pieces {
         self.open(label);
     }
 
-    fn cut(&mut self, instructions: impl Iterator<Item = Instruction<'static>>, role: Role) {
-        let Role { mut is_scattered, is_split, mut join_depth } = role;
-        for instruction in instructions {
+    fn cut(&mut self, instructions: impl Iterator<Item = (usize, Instruction<'static>)>, role: Role) {
+        let Role { mut is_scattered, gathering_point, is_split, mut join_depth } = role;
+        for (index, instruction) in instructions {
             if let Some(depth) = join_depth.take_if(|_| instruction.opcode() != "phi") {
-                self.pause(Wait::Join, &depth.to_string());
+                self.pause(Wait::Join, &(depth + 1).to_string());
+            }
+            if gathering_point == Some(index) {
+                self.pause(Wait::Join, "0");
+                is_scattered = false;
             }
             if is_barrier(&instruction) {
                 self.pause(Wait::Block, "0");

@@ -79,19 +79,23 @@ template <class F, class T> __HIPIFY_DEVICE T atomic_float_add(T* at, T b) {
   return atomic_update(at, [&](T a) { return is_global ? sum_in_global_memory(a, b) : add<form<>, T>(b, a); });
 }
 
+#define __HIPIFY_OPERATION(name)                                                                   \
+  if (F::has(dot_sys)) __HIPIFY_IN_MEMORY(fine_grained_memory, remote_memory) { return __scoped_atomic_##name(at, b, order, scope); } \
+  else __HIPIFY_IN_MEMORY(fine_grained_memory) { return __scoped_atomic_##name(at, b, order, scope); }
 template <class F, class T> __HIPIFY_DEVICE T atomic_operation(T* at, T b) {
   constexpr int scope = scope_of<F>, order = __ATOMIC_RELAXED;
   if constexpr (!is_integer<T>) return atomic_float_add<F>(at, b);
   else if constexpr (F::has(dot_inc)) return F::has(dot_sys) ? atomicInc_system(at, b) : atomicInc(at, b);
   else if constexpr (F::has(dot_dec)) return F::has(dot_sys) ? atomicDec_system(at, b) : atomicDec(at, b);
-  else if (F::has(dot_add)) return __scoped_atomic_fetch_add(at, b, order, scope);
-  else if (F::has(dot_min)) return __scoped_atomic_fetch_min(at, b, order, scope);
-  else if (F::has(dot_max)) return __scoped_atomic_fetch_max(at, b, order, scope);
-  else if (F::has(dot_and)) return __scoped_atomic_fetch_and(at, b, order, scope);
-  else if (F::has(dot_or)) return __scoped_atomic_fetch_or(at, b, order, scope);
-  else if (F::has(dot_xor)) return __scoped_atomic_fetch_xor(at, b, order, scope);
-  else return __scoped_atomic_exchange_n(at, b, order, scope);
+  else if (F::has(dot_add)) { __HIPIFY_OPERATION(fetch_add) }
+  else if (F::has(dot_min)) { __HIPIFY_OPERATION(fetch_min) }
+  else if (F::has(dot_max)) { __HIPIFY_OPERATION(fetch_max) }
+  else if (F::has(dot_and)) { __HIPIFY_OPERATION(fetch_and) }
+  else if (F::has(dot_or)) { __HIPIFY_OPERATION(fetch_or) }
+  else if (F::has(dot_xor)) { __HIPIFY_OPERATION(fetch_xor) }
+  else { __HIPIFY_OPERATION(exchange_n) }
 }
+#undef __HIPIFY_OPERATION
 
 template <class F, class T> __HIPIFY_DEVICE T atom(void* at, T b, u64 = 0) {
   release<F>();

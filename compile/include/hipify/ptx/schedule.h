@@ -12,7 +12,7 @@ __HIPIFY_ROUTINE unsigned long long __hipify_vote(int predicate) { return __buil
 namespace __hipify::ptx {
 
 // What a thread waits for before its next piece. `write` is a round of a spin loop. `join` is the end of a branch,
-// where lanes gather as they would in lockstep, unless that keeps others waiting.
+// where lanes gather as they would in lockstep, unless that may keep others waiting.
 enum class wait : u32 { nothing, write, warp, join, block, ended };
 
 __HIPIFY_DEVICE u64 lanes_with(bool predicate) { return __builtin_amdgcn_ballot_w64(predicate); }
@@ -37,10 +37,11 @@ __HIPIFY_DEVICE bool is_at_innermost_join(wait state, u32 depth) {
   return (state == wait::join) & (depth == innermost);
 }
 
-// All lanes call this together. `detail` is a warp function's mask, or how many branches enclose a join. Returns `piece`
-// to those that may run it, 0 to the others, and -1 once all have ended.
+// All lanes call this together. `detail` is a warp function's mask, or how many branches enclose a join; at a join
+// outside any, lanes are known to keep nobody waiting. Returns `piece` to those that may run it, 0 to the others, and -1
+// once all have ended.
 __HIPIFY_ROUTINE int __hipify_take_turn(wait state, u32 detail, int piece) {
-  const bool gives_way = (state == wait::join) & (lanes_with(state == wait::write) != 0);
+  const bool gives_way = (state == wait::join) & (detail > 0) & (lanes_with(state == wait::write) != 0);
   const bool may_run = (state <= wait::write) | gives_way | has_met(state, detail);
   if (lanes_with(may_run)) return may_run ? piece : 0;
   if (lanes_with(state == wait::join)) return is_at_innermost_join(state, detail) ? piece : 0;
