@@ -185,6 +185,11 @@ impl Source<'_> {
 
     fn make_legal(&self, statement: &Statement, edits: &mut Edits) {
         statement.operands.iter().for_each(|operand| self.make_constraint_legal(operand.0, edits));
+        // nvcc does without the comma between two operands.
+        for pair in statement.operands.windows(2).filter(|pair| pair[0].1 + 1 == pair[1].0) {
+            let end = self.tokens[pair[0].1].span().end;
+            edits.replace(end..end, ",");
+        }
         let strings = self.tokens[statement.template.clone()].iter().filter(|token| token.kind == Kind::String);
         for span in strings.map(Token::span).filter(|_| statement.colons > 0) {
             let mut at = span.start;
@@ -260,6 +265,7 @@ mod tests {
                 r#"asm volatile(#op ".f16 %0;" : "=h"(a) :: "memory");"#,
                 r#"asm volatile(#op ".f16 %0;" : "=r"(a) :: "memory");"#,
             ),
+            (r#"asm("add%2 %0;" : "+l"(a) "=r"(b) : "C"(c));"#, r#"asm("add%2 %0;" : "+r"(a), "=r"(b) : "X"(c));"#),
             ("#define IN(x) \"l\"(x)\n", "#define IN(x) \"r\"(x)\n"),
             (
                 "#define P \"l\"\n#define Q \"l\"\nasm(\"st.u8 [%0], 0;\" :: P(a));",

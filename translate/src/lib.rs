@@ -6,6 +6,7 @@
 mod brackets;
 mod calls;
 mod code;
+mod default_arguments;
 mod dialect;
 mod edits;
 mod ignored;

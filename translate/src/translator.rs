@@ -5,6 +5,7 @@ use memchr::memmem;
 use crate::{
     Include, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
     code::Code,
+    default_arguments,
     edits::Edits,
     ignored, includes, inline_ptx, launches,
     lexer::{Kind, tokenize},
@@ -70,6 +71,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
         _ => translation.refusals.extend(misread),
     }
     translation.refusals.extend(inline_ptx::rewrite(source, &tokens, mode, &mut edits));
+    default_arguments::qualify(&code, &mut edits);
     (translation.leading_includes, translation.has_only_includes) = includes::leading(source, &tokens);
     translation.text = edits.apply(source);
     translation
