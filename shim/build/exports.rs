@@ -86,7 +86,9 @@ impl<'e, 'a> Exports<'e, 'a> {
         let name = export.row.name;
         let streams = self.streams(export, "ordinary_stream");
         let body = match self.returns_status(export) {
-            true if name.contains("LaunchKernel") => format!("{streams}status::call_inline({name:?}, || {{ {body} }})"),
+            true if name.contains("LaunchKernel") || name == "cublasLtMatmul" => {
+                format!("{streams}status::call_inline({name:?}, || {{ {body} }})")
+            }
             true => format!("{streams}status::call({name:?}, &mut || {{ {body} }})"),
             false => format!("status::call_for_value({name:?}, || {{ {body} }})"),
         };

@@ -60,7 +60,7 @@ pub fn call<S: Status>(name: &str, body: &mut dyn FnMut() -> Result) -> S {
     call_inline(name, body)
 }
 
-/// The same, compiled into its caller, for launches: they are so quick that each further call shows.
+/// The same, compiled into its caller, for launches and products: they are so quick that each further call shows.
 #[inline(always)]
 pub fn call_inline<S: Status>(name: &str, body: impl FnOnce() -> Result) -> S {
     match panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Error::Internal)) {

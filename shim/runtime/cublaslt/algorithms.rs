@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{
     descriptors::{Algorithm, answer, content, initialise},
-    fused, lane,
+    fused::Description,
+    lane,
     problem::Problem,
 };
 use crate::{cublas, prelude::*};
@@ -43,8 +44,9 @@ pub unsafe fn cublasLtMatmulAlgoGetHeuristic(
     if wanted < 1 {
         return Err(Error::InvalidValue);
     }
-    let (problem, room) = (Problem::new(operation, [a, b, c, d])?, content(preference)?.workspace_bytes);
-    let workspace = lane::with_any(|lane| fused::plan(lane, &problem, room).map_or(0, |plan| plan.workspace_bytes()))?;
+    let description =
+        Description { operation, layouts: [a, b, c, d], workspace_bytes: content(preference)?.workspace_bytes };
+    let workspace = lane::with_any(|lane| Ok(lane.plans.find(&description)?.map_or(0, |plan| plan.workspace_bytes())))?;
     put(results, usable(fetch(|algorithm| only_algorithm(algorithm))?, workspace))?;
     put(found, 1)
 }

@@ -120,12 +120,16 @@ pub unsafe fn content<'a, T: Opaque>(descriptor: *const T) -> Result<&'a T::Cont
     get(descriptor.cast())
 }
 
-/// Fills the program's own space of `room` bytes.
+/// Fills the program's own space of `room` bytes. The gaps between fields are zero, so equal contents have equal bytes.
 pub unsafe fn initialise<T: Opaque>(descriptor: *mut T, room: usize, content: T::Content) -> Result {
     if room < size_of::<T::Content>() {
         return Err(CUBLAS_STATUS_ALLOC_FAILED.into());
     }
-    put(descriptor.cast(), content)
+    get(descriptor)?;
+    let (from, to) = ((&raw const content).cast::<u8>(), descriptor.cast::<u8>());
+    to.write_bytes(0, size_of::<T::Content>());
+    T::PLACES.iter().for_each(|&(_, offset, size)| to.add(offset).copy_from(from.add(offset), size));
+    Ok(())
 }
 
 unsafe fn create<T: Opaque>(descriptor: *mut *mut T, initialise: impl FnOnce(*mut T, usize) -> Result) -> Result {

@@ -1,23 +1,46 @@
 //! The products that hipBLASLt does in one call, with cuBLASLt's meaning.
 
-use std::{collections::BTreeMap, sync::atomic::Ordering::Relaxed};
+use std::{collections::BTreeMap, mem::offset_of, rc::Rc, sync::atomic::Ordering::Relaxed};
 
 use super::{
     algorithms::CACHE_CAPACITY,
+    descriptors::{Layout, Operation},
     elementwise,
-    epilogue::{Activation, Bias},
-    lane::Lane,
+    epilogue::{Activation, Bias, Epilogue},
     matrix::Matrix,
-    problem::{Operands, Problem, column_major},
+    problem::{Problem, column_major},
 };
 use crate::{gpu::per_device::outside_capture, prelude::*};
 
-/// The size, order and type of each matrix, then the epilogue and the workspace.
-type Key = ([[i64; 7]; 4], i32, usize);
+/// A product as the program describes it.
+#[derive(Clone, Copy)]
+pub struct Description {
+    pub operation: cublasLtMatmulDesc_t,
+    pub layouts: [cublasLtMatrixLayout_t; 4],
+    pub workspace_bytes: usize,
+}
+
+/// The bytes of a [`Description`], so that a product which has been seen is not checked again.
+type Key = ([[u8; size_of::<Layout>()]; 4], [u8; size_of::<Operation>()], usize);
+
+impl Description {
+    pub unsafe fn problem<'a>(&self) -> Result<Problem<'a>> {
+        Problem::new(self.operation, self.layouts)
+    }
+
+    /// Where the bias is makes no other problem.
+    unsafe fn key(&self) -> Result<Key> {
+        let [a, b, c, d] = self.layouts;
+        let layouts = [*get(a.cast())?, *get(b.cast())?, *get(c.cast())?, *get(d.cast())?];
+        let mut key: Key = (layouts, *get(self.operation.cast())?, self.workspace_bytes);
+        key.1[offset_of!(Operation, bias)..][..size_of::<usize>()].fill(0);
+        Ok(key)
+    }
+}
 
 /// What hipBLASLt chose for each problem, or that it has no kernel.
 pub struct Plans {
-    known: BTreeMap<Key, Option<Plan>>,
+    known: BTreeMap<Key, Option<Rc<Plan>>>,
     /// None if hipBLASLt is not installed.
     handle: Option<Owned<c_void>>,
 }
@@ -27,6 +50,25 @@ impl Plans {
         let handle = fetch(|handle| hipblasLtCreate(handle)).ok();
         Self { known: BTreeMap::new(), handle: handle.map(|handle| Owned(handle, hipblasLtDestroy)) }
     }
+
+    /// None if hipBLASLt would change the meaning, has no kernel for this problem or GPU, or is not installed.
+    #[inline]
+    pub unsafe fn find(&mut self, description: &Description) -> Result<Option<Rc<Plan>>> {
+        let key = description.key()?;
+        self.known.get(&key).cloned().map_or_else(|| self.add(key, description), Ok)
+    }
+
+    #[inline(never)]
+    unsafe fn add(&mut self, key: Key, description: &Description) -> Result<Option<Rc<Plan>>> {
+        let problem = description.problem()?;
+        let Some(handle) = self.handle.as_ref().filter(|_| keeps_its_meaning(&problem)) else { return Ok(None) };
+        if self.known.len() >= CACHE_CAPACITY.load(Relaxed) {
+            self.known.clear();
+        }
+        let plan = outside_capture(|| Plan::search(handle.0, &problem, description.workspace_bytes)).ok().map(Rc::new);
+        self.known.insert(key, plan.clone());
+        Ok(plan)
+    }
 }
 
 pub struct Plan {
@@ -34,6 +76,8 @@ pub struct Plan {
     operation: Owned<hipblasLtMatmulDescOpaque_t>,
     layouts: [Owned<hipblasLtMatrixLayoutOpaque_t>; 4],
     choice: hipblasLtMatmulHeuristicResult_t,
+    epilogue: Epilogue,
+    d: Matrix,
 }
 
 /// One of hipBLASLt's objects, and the function that destroys it.
@@ -44,24 +88,6 @@ impl<T> Drop for Owned<T> {
         // Nobody is left to tell of a failure.
         let _ = unsafe { self.1(self.0) };
     }
-}
-
-/// None if hipBLASLt would change the meaning, has no kernel for this problem or GPU, or is not installed.
-pub unsafe fn plan<'a>(lane: &'a mut Lane, problem: &Problem, workspace_bytes: usize) -> Option<&'a Plan> {
-    if !keeps_its_meaning(problem) {
-        return None;
-    }
-    let matrices = column_major(problem.matrices);
-    let shape = |it: Matrix| {
-        [it.rows, it.columns, it.batches, it.stored().2, it.batch_step, it.kind.0.into(), it.is_row_major.into()]
-    };
-    let key = (matrices.map(shape), problem.operation.epilogue.0, workspace_bytes);
-    let (known, handle) = (&mut lane.plans.known, lane.plans.handle.as_ref()?.0);
-    if known.len() >= CACHE_CAPACITY.load(Relaxed) && !known.contains_key(&key) {
-        known.clear();
-    }
-    let search = || Plan::search(handle, problem, matrices, workspace_bytes);
-    known.entry(key).or_insert_with(|| outside_capture(search).ok()).as_ref()
 }
 
 fn keeps_its_meaning(problem: &Problem) -> bool {
@@ -86,7 +112,8 @@ fn without_relu(epilogue: cublasLtEpilogue_t) -> cublasLtEpilogue_t {
 }
 
 impl Plan {
-    unsafe fn search(handle: hipblasLtHandle_t, problem: &Problem, matrices: [Matrix; 4], room: usize) -> Result<Self> {
+    unsafe fn search(handle: hipblasLtHandle_t, problem: &Problem, room: usize) -> Result<Self> {
+        let matrices = column_major(problem.matrices);
         let operation = fetch(|operation| hipblasLtMatmulDescCreate(operation, HIPBLAS_COMPUTE_32F, HIP_R_32F))?;
         let operation = Owned(operation, hipblasLtMatmulDescDestroy);
         set(operation.0, HIPBLASLT_MATMUL_DESC_TRANSA, matrices[0].stored().0)?;
@@ -104,26 +131,33 @@ impl Plan {
         hipblasLtMatmulPreferenceSetAttribute(preference.0, limit, room, size_of::<usize>())?;
         let (mut choice, mut found) = (zeroed(), 0);
         hipblasLtMatmulAlgoGetHeuristic(handle, operation.0, a, b, c, d, preference.0, 1, &mut choice, &mut found)?;
-        (found > 0).then_some(Self { handle, operation, layouts, choice }).ok_or(Error::NotSupported)
+        let (epilogue, d) = (problem.epilogue, problem.matrices[3]);
+        (found > 0).then_some(Self { handle, operation, layouts, choice, epilogue, d }).ok_or(Error::NotSupported)
     }
 
     pub fn workspace_bytes(&self) -> usize {
         self.choice.workspaceSize
     }
 
+    #[inline]
     pub unsafe fn run(
         &self,
-        problem: &Problem,
-        operands: &Operands,
+        [alpha, beta]: [*const c_void; 2],
+        [a, b, c, d]: [*const c_void; 4],
+        bias: *const c_void,
         workspace: *mut c_void,
         stream: CUstream,
     ) -> Result {
-        if problem.epilogue.bias == Bias::Added {
-            set(self.operation.0, HIPBLASLT_MATMUL_DESC_BIAS_POINTER, problem.bias.data)?;
+        if self.epilogue.bias == Bias::Added {
+            set(self.operation.0, HIPBLASLT_MATMUL_DESC_BIAS_POINTER, get(bias)?)?;
         }
-        let ([a, b, c, d], [alpha, beta]) = (column_major(operands.matrices).map(|it| it.data), operands.scalars);
         let [a_layout, b_layout, c_layout, d_layout] = self.layouts.each_ref().map(|layout| layout.0);
-        let c_layout = if operands.beta.is_zero() { d_layout } else { c_layout };
+        // An unused C may be null, and may hold anything.
+        let (c, c_layout) = if *get(beta.cast::<f32>())? == 0.0 { (d, d_layout) } else { (c, c_layout) };
+        let (a, b) = if self.d.is_row_major { (b, a) } else { (a, b) };
+        if [alpha, a, b, c, d].iter().any(|pointer| pointer.is_null()) {
+            return Err(Error::InvalidValue);
+        }
         hipblasLtMatmul(
             self.handle,
             self.operation.0,
@@ -135,18 +169,14 @@ impl Plan {
             beta,
             c,
             c_layout,
-            d,
+            d.cast_mut(),
             d_layout,
             &self.choice.algo,
             workspace,
             self.workspace_bytes(),
             stream,
         )?;
-        if problem.epilogue.activation == Activation::Relu {
-            elementwise::relu(operands.matrices[3], stream)
-        } else {
-            Ok(())
-        }
+        if self.epilogue.activation == Activation::Relu { elementwise::relu(self.d.at(d), stream) } else { Ok(()) }
     }
 }
 

@@ -25,13 +25,14 @@ pub struct Lane {
     pub plans: Plans,
 }
 
-// SAFETY: ROCm's handles belong to no thread.
+// SAFETY: ROCm's handles belong to no thread, and no plan is used outside the lane's lock.
 unsafe impl Send for Lane {}
 
 /// Each with the stream that owns it, if one does yet. The most recently used comes first.
 type Lanes = VecDeque<(Option<usize>, Arc<Mutex<Lane>>)>;
 
 /// There is always one, so that a stream which is being captured finds handles.
+#[inline(always)]
 unsafe fn lanes() -> Result<&'static Mutex<Lanes>> {
     static LANES: PerDevice<Mutex<Lanes>> = PerDevice::new();
     LANES.get(|| Ok(Mutex::new([(None, Lane::new()?)].into())))
@@ -45,16 +46,22 @@ pub unsafe fn with<T>(stream: CUstream, work: impl FnOnce(&mut Lane) -> Result<T
 }
 
 /// For a question that concerns no stream.
-pub unsafe fn with_any<T>(work: impl FnOnce(&mut Lane) -> T) -> Result<T> {
+pub unsafe fn with_any<T>(work: impl FnOnce(&mut Lane) -> Result<T>) -> Result<T> {
     let latest = lock(lanes()?)[0].1.clone();
-    Ok(work(&mut lock(&latest)))
+    work(&mut lock(&latest))
 }
 
+#[inline(always)]
 unsafe fn lane_of(stream: CUstream) -> Result<Arc<Mutex<Lane>>> {
     thread_local!(static THREAD: u8 = const { 0 });
     let is_threads_own = stream == per_thread_stream(null_mut());
     let key = if is_threads_own { THREAD.with(|marker| &raw const *marker as usize) } else { stream as usize };
     let mut lanes = lock(lanes()?);
+    if lanes[0].0 == Some(key) { Ok(lanes[0].1.clone()) } else { bring_to_front(&mut lanes, key, stream) }
+}
+
+#[inline(never)]
+unsafe fn bring_to_front(lanes: &mut Lanes, key: usize, stream: CUstream) -> Result<Arc<Mutex<Lane>>> {
     let own = lanes.iter().position(|(owner, _)| owner.is_none_or(|owner| owner == key));
     let lane = match own.and_then(|at| lanes.remove(at)) {
         Some((_, lane)) => lane,

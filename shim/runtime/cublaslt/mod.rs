@@ -16,8 +16,8 @@ use std::ptr::NonNull;
 pub use algorithms::*;
 pub use descriptors::*;
 use elementwise::Factor;
+use fused::Description;
 use matrix::Matrix;
-use problem::{Operands, Problem};
 
 pub use crate::cublas::{
     cublasGetCudartVersion as cublasLtGetCudartVersion, cublasGetProperty as cublasLtGetProperty,
@@ -28,7 +28,7 @@ use crate::{cublas, prelude::*};
 /// A handle holds nothing, because a cuBLAS handle may stand in for it, and threads may share it. ROCm's are
 /// made now, before any capture begins.
 pub unsafe fn cublasLtCreate(handle: *mut cublasLtHandle_t) -> Result {
-    lane::with_any(|_| ())?;
+    lane::with_any(|_| Ok(()))?;
     put(handle, NonNull::dangling().as_ptr())
 }
 
@@ -60,12 +60,11 @@ pub unsafe fn cublasLtMatmul(
     stream: CUstream,
 ) -> Result {
     cublas::require(handle)?;
-    let problem = Problem::new(operation, [a_layout, b_layout, c_layout, d_layout])?;
-    let operands = Operands::new(&problem, alpha, beta, [a, b, c, d])?;
     let workspace_bytes = if workspace.is_null() { 0 } else { workspace_bytes };
-    lane::with(stream, |lane| match fused::plan(lane, &problem, workspace_bytes) {
-        Some(plan) => plan.run(&problem, &operands, workspace, stream),
-        None => staged::run(lane, &problem, &operands),
+    let description = Description { operation, layouts: [a_layout, b_layout, c_layout, d_layout], workspace_bytes };
+    lane::with(stream, |lane| match lane.plans.find(&description)? {
+        Some(plan) => plan.run([alpha, beta], [a, b, c, d], content(operation)?.bias, workspace, stream),
+        None => staged::run(lane, &description.problem()?, [alpha, beta], [a, b, c, d]),
     })
 }
 

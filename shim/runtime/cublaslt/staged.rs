@@ -9,7 +9,14 @@ use super::{
 };
 use crate::{gpu::scratch::Scratch, prelude::*};
 
-pub unsafe fn run(lane: &mut Lane, problem: &Problem, operands: &Operands) -> Result {
+#[inline(never)]
+pub unsafe fn run(
+    lane: &mut Lane,
+    problem: &Problem,
+    [alpha, beta]: [*const c_void; 2],
+    data: [*const c_void; 4],
+) -> Result {
+    let operands = &Operands::new(problem, alpha, beta, data)?;
     let is_plain = problem.operation.epilogue == CUBLASLT_EPILOGUE_DEFAULT && !problem.has_extras();
     if is_plain { in_place(lane, problem, operands) } else { through_scratch(lane, problem, operands) }
 }

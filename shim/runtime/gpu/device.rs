@@ -48,13 +48,16 @@ pub fn numbered(ordinal: i32) -> Result<&'static Device> {
     usize::try_from(ordinal).ok().and_then(|at| devices.get(at)).ok_or(hipErrorInvalidDevice.into())
 }
 
+/// The GPU, if it is known that there is no other.
+#[inline(always)]
+pub fn only() -> Option<&'static Device> {
+    DEVICES.get().filter(|devices| devices.len() == 1)?.first()
+}
+
 /// The GPU that this thread's calls go to.
 #[inline(always)]
 pub fn current() -> Result<&'static Device> {
-    match DEVICES.get().map(Vec::as_slice) {
-        Some([only]) => Ok(only),
-        _ => numbered(unsafe { fetch(|ordinal| hipGetDevice(ordinal)) }?),
-    }
+    only().map_or_else(|| numbered(unsafe { fetch(|ordinal| hipGetDevice(ordinal)) }?), Ok)
 }
 
 impl Device {

@@ -1,20 +1,19 @@
 //! Kernels by handle. Both APIs accept each other's, and a handle that is none is an error and not a crash.
 
 use std::{
-    cell::Cell,
     collections::BTreeMap,
     sync::{
-        Arc, PoisonError, RwLock,
-        atomic::{AtomicU32, Ordering},
+        Arc, Mutex, PoisonError, RwLock,
+        atomic::{AtomicPtr, Ordering},
     },
 };
 
 use super::{
-    device::{self, WARP_SIZE},
+    device::{self, Device, WARP_SIZE},
     image,
     module::{self, Library},
 };
-use crate::{prelude::*, settings};
+use crate::{prelude::*, settings, status::lock};
 
 pub enum Kernel {
     /// Compiled into the program. HIP knows it by the same handle. `targets` is empty if they are unknown.
@@ -41,52 +40,68 @@ pub enum Entry {
     Function(hipFunction_t),
 }
 
-/// What a launch needs to know about a kernel.
-#[derive(Clone, Copy)]
+/// What a launch needs to know about a kernel on one GPU. It is small and never freed, so it needs no lock.
 pub struct Ready {
+    handle: *const c_void,
+    ordinal: i32,
     pub entry: Entry,
     /// The most dynamic shared memory that it can have.
     pub free_shared_memory: usize,
 }
 
-/// A kernel's handle, a GPU's ordinal, and the value of `FORGOTTEN`.
-type Key = (*const c_void, i32, u32);
+// SAFETY: its pointers are handles, which belong to no thread.
+unsafe impl Sync for Ready {}
 
-/// A prime, so that handles that are a fixed distance apart get different slots.
-const RECENT_KERNELS: usize = 127;
+const RECENT_BITS: u32 = 10;
 
 static KERNELS: RwLock<BTreeMap<usize, Kernel>> = RwLock::new(BTreeMap::new());
-/// How often kernels were forgotten, whose handles others may then get.
-static FORGOTTEN: AtomicU32 = AtomicU32::new(0);
-
-thread_local! {
-    /// Spares a launch the table and its lock, which would add a fifth to its time.
-    static RECENT: [Cell<Option<(Key, Ready)>>; RECENT_KERNELS] = const { [const { Cell::new(None) }; RECENT_KERNELS] };
-}
+/// By handle and GPU.
+static READY: Mutex<BTreeMap<(usize, i32), &'static Ready>> = Mutex::new(BTreeMap::new());
+/// Spares a launch that table and its lock, which would add a fifth to its time.
+static RECENT: [AtomicPtr<Ready>; 1 << RECENT_BITS] = [const { AtomicPtr::new(null_mut()) }; 1 << RECENT_BITS];
 
 pub fn remember(handle: *const c_void, kernel: impl FnOnce() -> Kernel) {
     KERNELS.write().unwrap_or_else(PoisonError::into_inner).entry(handle as usize).or_insert_with(kernel);
 }
 
+/// Other kernels may then get their handles.
 pub fn forget(is_gone: impl Fn(&Kernel) -> bool) {
-    KERNELS.write().unwrap_or_else(PoisonError::into_inner).retain(|_, kernel| !is_gone(kernel));
-    FORGOTTEN.fetch_add(1, Ordering::Release);
+    let mut kernels = KERNELS.write().unwrap_or_else(PoisonError::into_inner);
+    kernels.retain(|_, kernel| !is_gone(kernel));
+    lock(&READY).retain(|(handle, _), _| kernels.contains_key(handle));
+    RECENT.iter().for_each(|slot| slot.store(null_mut(), Ordering::Release));
 }
 
+/// Fibonacci hashing spreads handles that are a fixed distance apart.
 #[inline(always)]
-pub unsafe fn ready(handle: *const c_void) -> Result<Ready> {
-    let key = (handle, device::current()?.ordinal, FORGOTTEN.load(Ordering::Acquire));
-    let slot = handle as usize % RECENT_KERNELS;
-    match RECENT.with(|recent| recent[slot].get()) {
-        Some((known, ready)) if known == key => Ok(ready),
-        _ => prepare(handle).inspect(|&ready| RECENT.with(|recent| recent[slot].set(Some((key, ready))))),
-    }
+fn slot(handle: *const c_void, ordinal: i32) -> &'static AtomicPtr<Ready> {
+    let mixed = (handle as u64 ^ ordinal as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    &RECENT[(mixed >> (u64::BITS - RECENT_BITS)) as usize]
 }
 
-#[cold]
-unsafe fn prepare(handle: *const c_void) -> Result<Ready> {
-    let (entry, limit) = (entry(handle)?, device::current()?.properties.sharedMemPerBlock);
-    Ok(Ready { entry, free_shared_memory: limit.saturating_sub(entry.function()?.static_shared_memory()?) })
+/// The kernel, if it was launched on this GPU lately.
+#[inline(always)]
+pub unsafe fn recent(handle: *const c_void, ordinal: i32) -> Option<&'static Ready> {
+    slot(handle, ordinal).load(Ordering::Acquire).as_ref().filter(|it| it.handle == handle && it.ordinal == ordinal)
+}
+
+pub unsafe fn ready(handle: *const c_void) -> Result<&'static Ready> {
+    let ordinal = device::current()?.ordinal;
+    if let Some(ready) = recent(handle, ordinal) {
+        return Ok(ready);
+    }
+    let known = lock(&READY).get(&(handle as usize, ordinal)).copied();
+    let ready = known.map_or_else(|| prepare(handle), Ok)?;
+    slot(handle, ordinal).store((&raw const *ready).cast_mut(), Ordering::Release);
+    Ok(ready)
+}
+
+unsafe fn prepare(handle: *const c_void) -> Result<&'static Ready> {
+    let (entry, &Device { ordinal, ref properties, .. }) = (entry(handle)?, device::current()?);
+    let free_shared_memory = properties.sharedMemPerBlock.saturating_sub(entry.function()?.static_shared_memory()?);
+    let ready = Box::leak(Box::new(Ready { handle, ordinal, entry, free_shared_memory }));
+    lock(&READY).insert((handle as usize, ordinal), ready);
+    Ok(ready)
 }
 
 /// What `look` finds out about the kernel.

@@ -1,7 +1,7 @@
 //! Launches, checked against CUDA's rules first.
 
 use super::{
-    device::{MAX_BLOCK, MAX_GRID},
+    device::{self, MAX_BLOCK, MAX_GRID},
     kernel::{self, Entry, Ready},
     stream::ordinary_stream,
 };
@@ -56,18 +56,31 @@ impl Launch {
         Ok(self)
     }
 
-    /// The kernel's entry, if it may be launched like this. A bad grid or block is an invalid configuration.
     #[inline(always)]
-    pub unsafe fn check(&self, kernel: *const c_void) -> Result<Entry> {
-        let Ready { entry, free_shared_memory } = kernel::ready(kernel)?;
-        let (grid, block) = ([self.grid.x, self.grid.y, self.grid.z], [self.block.x, self.block.y, self.block.z]);
-        let fits = |[x, y, z]: [u32; 3], most: [u32; 3]| {
-            x > 0 && y > 0 && z > 0 && x <= most[0] && y <= most[1] && z <= most[2]
+    fn has_valid_shape(&self) -> bool {
+        let fits = |dim3 { x, y, z }: dim3, most: [u32; 3]| {
+            x.wrapping_sub(1) < most[0] && y.wrapping_sub(1) < most[1] && z.wrapping_sub(1) < most[2]
         };
-        if !fits(grid, MAX_GRID) || !fits(block, MAX_BLOCK) || block[0] * block[1] * block[2] > MAX_BLOCK[0] {
+        fits(self.grid, MAX_GRID) && fits(self.block, MAX_BLOCK) && self.block_size() <= MAX_BLOCK[0]
+    }
+
+    #[inline(always)]
+    fn block_size(&self) -> u32 {
+        self.block.x * self.block.y * self.block.z
+    }
+
+    #[inline(always)]
+    fn is_too_wide(&self) -> bool {
+        self.grid.x.checked_mul(self.block.x).is_none()
+    }
+
+    /// The kernel's entry, if it may be launched like this. A bad grid or block is an invalid configuration.
+    unsafe fn check(&self, kernel: *const c_void) -> Result<Entry> {
+        let &Ready { entry, free_shared_memory, .. } = kernel::ready(kernel)?;
+        if !self.has_valid_shape() {
             return Err(hipErrorInvalidConfiguration.into());
         }
-        if grid[0].checked_mul(block[0]).is_none() {
+        if self.is_too_wide() {
             return Err(Error::unsupported(
                 "AMD's GPUs start fewer than 2^32 threads along x\nhelp: use the grid's y too",
             ));
@@ -78,40 +91,42 @@ impl Launch {
         Ok(entry)
     }
 
+    /// The usual launch, of a recent kernel on the only GPU, takes a path without calls of its own.
     #[inline(always)]
-    pub unsafe fn run(&self, kernel: *const c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
-        let entry = self.check(kernel)?;
+    pub unsafe fn run(self, kernel: *const c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
+        let is_usual = extra.is_null() && !self.cooperative && self.has_valid_shape() && !self.is_too_wide();
+        match device::only().and_then(|device| kernel::recent(kernel, device.ordinal)) {
+            Some(ready) if is_usual && self.shared <= ready.free_shared_memory => {
+                let (block_size, result) = (self.block_size(), self.start(ready.entry, arguments, null_mut()));
+                result.map_err(|error| explained(error, ready.entry, block_size))
+            }
+            _ => self.run_checked(kernel, arguments, extra),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn run_checked(self, kernel: *const c_void, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
+        let (entry, mut extra) = (self.check(kernel)?, Extra::read(extra)?);
+        // Only HIP's launch of a module's function takes packed arguments.
+        let entry = if extra.0.is_some() { Entry::Function(entry.function()?.0) } else { entry };
+        self.start(entry, arguments, extra.pointer()).map_err(|error| explained(error, entry, self.block_size()))
+    }
+
+    #[inline(always)]
+    unsafe fn start(&self, entry: Entry, arguments: *mut *mut c_void, extra: *mut *mut c_void) -> Result {
         let Self { grid, block, shared, stream, cooperative } = *self;
         let (dim3 { x, y, z }, dim3 { x: width, y: height, z: depth }, bytes) = (grid, block, shared as u32);
-        let mut extra = Extra::read(extra)?;
-        let result = match entry {
+        match entry {
             Entry::Host(host) if cooperative => hipLaunchCooperativeKernel(host, grid, block, arguments, bytes, stream),
-            Entry::Host(host) if extra.0.is_none() => hipLaunchKernel(host, grid, block, arguments, shared, stream),
+            Entry::Host(host) => hipLaunchKernel(host, grid, block, arguments, shared, stream),
             Entry::Function(function) if cooperative => {
                 hipModuleLaunchCooperativeKernel(function, x, y, z, width, height, depth, bytes, stream, arguments)
             }
-            _ => {
-                let function = entry.function()?.0;
-                hipModuleLaunchKernel(
-                    function,
-                    x,
-                    y,
-                    z,
-                    width,
-                    height,
-                    depth,
-                    bytes,
-                    stream,
-                    arguments,
-                    extra.pointer(),
-                )
+            Entry::Function(function) => {
+                hipModuleLaunchKernel(function, x, y, z, width, height, depth, bytes, stream, arguments, extra)
             }
-        };
-        // HIP calls a block beyond the kernel's `__launch_bounds__` a failed launch, which in CUDA ends the context.
-        result.or_else(|error| {
-            let most = entry.function()?.attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?;
-            Err(if width * height * depth > most as u32 { Error::InvalidValue } else { error })
-        })
+        }
     }
 
     /// The same launch as a node of a graph. `extra` must outlive it.
@@ -132,11 +147,17 @@ impl Launch {
     }
 }
 
+/// HIP calls a block beyond the kernel's `__launch_bounds__` a failed launch, which in CUDA ends the context.
+#[cold]
+unsafe fn explained(error: Error, entry: Entry, block_size: u32) -> Error {
+    let most = entry.function().and_then(|function| function.attribute(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+    if most.is_ok_and(|most| block_size > most as u32) { Error::InvalidValue } else { error }
+}
+
 /// Arguments that are packed into one buffer. HIP wants the list in one order, and ends it differently.
 pub struct Extra(Option<[usize; 5]>);
 
 impl Extra {
-    #[inline]
     pub unsafe fn read(list: *mut *mut c_void) -> Result<Self> {
         let (mut item, mut buffer, mut size) = (list.cast::<usize>(), None, None);
         // A list that was read back from a graph's node has HIP's end.

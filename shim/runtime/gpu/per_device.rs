@@ -14,6 +14,7 @@ impl<T> PerDevice<T> {
     }
 
     /// The current GPU's.
+    #[inline]
     pub fn get(&self, make: impl FnOnce() -> Result<T>) -> Result<&'static T> {
         let device = device::current()?;
         let (key, mut values) = ((device.ordinal, device.resets.load(Relaxed)), lock(&self.0));
@@ -27,6 +28,7 @@ impl<T> PerDevice<T> {
 }
 
 /// Runs set-up that allocates or copies, which would otherwise fail while any stream is captured into a graph.
+#[inline(never)]
 pub fn outside_capture<T>(set_up: impl FnOnce() -> Result<T>) -> Result<T> {
     let mut mode = hipStreamCaptureModeRelaxed;
     unsafe { hipThreadExchangeStreamCaptureMode(&mut mode) }?;
