@@ -4,7 +4,7 @@
 
 #include "turns.h"
 
-const int ROUNDS = 600, CALLS = 10, SIZE = 16;
+const int ROUNDS = 400, CALLS = 50, SIZE = 16;
 const float ONE = 1, ZERO = 0;
 
 // ROCm's numbers.
