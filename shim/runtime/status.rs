@@ -29,6 +29,11 @@ pub trait Status: Enumeration {
 
     /// Sees every other status that is returned.
     fn failed(self) {}
+
+    /// A failure in the numbers of the library's version that the program expects.
+    fn renumbered(self) -> Self {
+        self
+    }
 }
 
 /// Implements [`Status`], and `From` for [`Error`].
@@ -75,7 +80,7 @@ fn fail<S: Status>(name: &str, error: Error) -> S {
     explain(name, &error);
     let status: S = status_of(&error);
     status.failed();
-    status
+    status.renumbered()
 }
 
 /// Runs the body of a function that has no status to return. If it fails, the result is zero.

@@ -55,7 +55,9 @@ pub unsafe fn cudnnBatchNormalizationForwardInference(
 ) -> Result {
     let norm = normalization(mode, tensor(x_shape, x)?, tensor(parameters, scale)?, epsilon)?;
     let (bias, moments) = (tensor(parameters, bias)?, [tensor(parameters, mean)?, tensor(parameters, variance)?]);
-    norm.infer(&mut *session(handle)?, bias, moments, output(alpha, beta, y_shape, y)?)
+    let y = output(alpha, beta, y_shape, y)?;
+    y.require_like(&norm.x)?;
+    norm.infer(&mut *session(handle)?, bias, moments, y)
 }
 
 #[rustfmt::skip]
@@ -82,6 +84,7 @@ pub unsafe fn cudnnBatchNormalizationForwardTrainingEx(
 ) -> Result {
     let norm = normalization(mode, tensor(x_shape, x)?, tensor(parameters, scale)?, epsilon)?;
     let (bias, y, factor) = (tensor(parameters, bias)?, output(alpha, beta, y_shape, y)?, Tensor::constant(factor));
+    y.require_like(&norm.x)?;
     let running = pair(*bias, mean, variance)?.map(|both| Running { before: both, after: both, factor });
     let saved = pair(*bias, saved_mean, saved_inverse)?.map_or([None; 2], |both| both.map(Some));
     let session = &mut *session(handle)?;
@@ -135,6 +138,7 @@ pub unsafe fn cudnnBatchNormalizationBackwardEx(
 ) -> Result {
     let norm = normalization(mode, tensor(x_shape, x)?, tensor(parameters, scale)?, epsilon)?;
     let (mut dy, dx) = (tensor(dy_shape, dy)?, output(alpha, beta, dx_shape, dx)?);
+    dy.require_like(&norm.x).and(dx.require_like(&norm.x))?;
     let gradient = |data| blended(parameter_alpha, parameter_beta, tensor(parameters, data)?).map(Some);
     let (gradients, saved) = ([gradient(d_scale)?, gradient(d_bias)?], pair(*norm.scale, saved_mean, saved_inverse)?);
     let session = &mut *session(handle)?;

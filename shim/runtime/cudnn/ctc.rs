@@ -39,6 +39,27 @@ struct Job {
     gradients: Operand,
 }
 
+/// Numbers that fit among a kernel's arguments, as in `ctc.hip`.
+const UPLOADED: usize = 960;
+
+#[repr(C)]
+struct Upload {
+    to: *mut i32,
+    count: i64,
+    numbers: [i32; UPLOADED],
+}
+
+/// Copies `numbers` to scratch memory. HIP's own copy from the host would wait for the stream.
+unsafe fn upload(session: &mut Session, numbers: &[i32], real: Element) -> Result<*mut i32> {
+    let start = session.scratch_bytes(size_of_val(numbers))?.cast::<i32>();
+    for (at, part) in numbers.chunks(UPLOADED).enumerate() {
+        let mut job = Upload { to: start.add(at * UPLOADED), count: part.len() as i64, numbers: [0; UPLOADED] };
+        job.numbers[..part.len()].copy_from_slice(part);
+        Kernel { source: Source::Ctc, name: c"upload", real }.launch(session, job.count, &job)?;
+    }
+    Ok(start)
+}
+
 impl CtcLoss {
     fn paths(&self, x: &Shape) -> Result<Shape> {
         require(x.rank >= 3 && x.count() == x.dims[..3].iter().product())?;
@@ -210,9 +231,7 @@ pub unsafe fn cudnnCTCLoss(
     require(lengths.iter().all(|&length| (0..=steps).contains(&length.into())))?;
 
     let (session, lists) = (&mut *session(handle)?, [label_lengths, lengths, labels].concat());
-    let (bytes, batch) = (size_of_val(&lists[..]), batch as usize);
-    let copy = session.scratch_bytes(bytes)?.cast::<i32>();
-    hipMemcpyWithStream(copy.cast(), lists.as_ptr().cast(), bytes, hipMemcpyHostToDevice, session.stream)?;
+    let (copy, batch) = (upload(session, &lists, x.element.real())?, batch as usize);
     let lists = [2 * batch, 0, batch].map(|start| copy.add(start).cast_const());
     loss.run(session, x, lists, costs, tensor(gradients_shape, gradients).ok(), (workspace, workspace_bytes))
 }

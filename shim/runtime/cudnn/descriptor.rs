@@ -83,9 +83,9 @@ pub unsafe fn put_numbers(destination: *mut i32, capacity: i32, numbers: &[i64])
     }
 }
 
-/// Stores one number through each pointer. There must be as many of one as of the other.
-pub unsafe fn put_each(destinations: &[*mut i32], numbers: &[i64]) -> Result {
-    require(destinations.len() == numbers.len())?;
-    destinations.iter().zip(numbers).for_each(|(&destination, &number)| put_optional(destination, number as i32));
-    Ok(())
+/// Stores one number through each pointer, and zero when they run out.
+pub unsafe fn put_each(destinations: &[*mut i32], numbers: &[i64]) {
+    for (at, &destination) in destinations.iter().enumerate() {
+        put_optional(destination, numbers.get(at).map_or(0, |&number| number as i32));
+    }
 }

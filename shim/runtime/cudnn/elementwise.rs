@@ -1,9 +1,6 @@
 //! Activations, and the operations on whole tensors. MIOpen's have no blending, no NaN option and fewer types.
 
-use super::{
-    map::{Formula, formula},
-    prelude::*,
-};
+use super::{map::Formula, prelude::*};
 
 #[derive(Clone, Copy)]
 pub struct Activation {
@@ -27,7 +24,12 @@ descriptor!(
     cudnnCreateActivationDescriptor,
     cudnnDestroyActivationDescriptor
 );
-descriptor!(cudnnOpTensorDescriptor_t: Operation = None, cudnnCreateOpTensorDescriptor, cudnnDestroyOpTensorDescriptor);
+descriptor!(
+    cudnnOpTensorDescriptor_t: Operation =
+        Some(Operation { op: CUDNN_OP_TENSOR_ADD, compute_type: CUDNN_DATA_FLOAT, nan: CUDNN_NOT_PROPAGATE_NAN }),
+    cudnnCreateOpTensorDescriptor,
+    cudnnDestroyOpTensorDescriptor
+);
 
 impl Activation {
     /// The function of `x`, and its gradient from `x`, `dy` and `y`.
@@ -73,9 +75,9 @@ pub unsafe fn cudnnGetActivationDescriptorSwishBeta(activation: cudnnActivationD
     put(beta, activation.value()?.swish_beta)
 }
 
-/// A map whose inputs may not be broadcast.
+/// A map that neither broadcasts nor converts.
 unsafe fn map_alike(handle: cudnnHandle_t, formula: Formula, inputs: &[Tensor], output: Output) -> Result {
-    require(inputs.iter().all(|input| input.dims == output.dims))?;
+    inputs.iter().try_for_each(|input| input.require_like(&output))?;
     session(handle)?.map(formula, inputs, output)
 }
 
@@ -122,7 +124,9 @@ pub unsafe fn cudnnTransformTensor(
     y_shape: cudnnTensorDescriptor_t,
     y: *mut c_void,
 ) -> Result {
-    map_alike(handle, formula("identity"), &[tensor(x_shape, x)?], output(alpha, beta, y_shape, y)?)
+    let (x, y) = (tensor(x_shape, x)?, output(alpha, beta, y_shape, y)?);
+    require(x.dims == y.dims)?;
+    session(handle)?.copy(x, y)
 }
 
 pub unsafe fn cudnnAddTensor(
@@ -134,7 +138,9 @@ pub unsafe fn cudnnAddTensor(
     c_shape: cudnnTensorDescriptor_t,
     c: *mut c_void,
 ) -> Result {
-    session(handle)?.copy(tensor(a_shape, a)?, output(alpha, beta, c_shape, c)?)
+    let (a, c) = (tensor(a_shape, a)?, output(alpha, beta, c_shape, c)?);
+    require(a.element == c.element)?;
+    session(handle)?.copy(a, c)
 }
 
 pub unsafe fn cudnnSetTensor(
@@ -193,6 +199,7 @@ pub unsafe fn cudnnOpTensor(
     c: *mut c_void,
 ) -> Result {
     let (operation, a, c) = (operation.value()?, tensor(a_shape, a)?, tensor(c_shape, c)?);
+    require(a.dims == c.dims)?;
     let (name, is_binary) = match operation.op {
         CUDNN_OP_TENSOR_ADD => ("add", true),
         CUDNN_OP_TENSOR_MUL => ("multiply", true),

@@ -1,7 +1,7 @@
 //! The handle: a stream, ROCm's handles, scratch memory, and the convolutions that it has seen.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     ops::{Deref, DerefMut},
     rc::Rc,
     sync::{Mutex, MutexGuard},
@@ -23,6 +23,8 @@ pub const ALIGNMENT: usize = 256;
 pub struct Session {
     pub stream: hipStream_t,
     pub plans: BTreeMap<Problem, Rc<Plan>>,
+    /// MIOpen's solutions that did not run, which later plans try last.
+    pub failed_solutions: BTreeSet<u64>,
     // Both are slow to load and to create, and many programs need only one.
     miopen: Option<miopenHandle_t>,
     blas: Option<hipblasHandle_t>,
@@ -109,7 +111,14 @@ pub unsafe fn cudnnCreate(handle: *mut cudnnHandle_t) -> Result {
     get(handle)?;
     // Without a GPU, ROCm's libraries end the process.
     device::current()?;
-    let session = Session { stream: null_mut(), plans: BTreeMap::new(), miopen: None, blas: None, scratch: Vec::new() };
+    let session = Session {
+        stream: null_mut(),
+        plans: BTreeMap::new(),
+        failed_solutions: BTreeSet::new(),
+        miopen: None,
+        blas: None,
+        scratch: Vec::new(),
+    };
     put(handle, Box::into_raw(Box::new(Mutex::new(session))).cast())
 }
 

@@ -53,7 +53,7 @@ impl Lrn {
     }
 
     unsafe fn forward(&self, session: &mut Session, x: Tensor, y: Output) -> Result {
-        require(x.dims == y.dims)?;
+        x.require_like(&y)?;
         if !self.suits_miopen(&x)? {
             let squares = self.squares(session, x)?;
             return session.map(self.formula("response"), &[x, squares], y);
@@ -67,7 +67,7 @@ impl Lrn {
 
     /// MIOpen's gradient needs a workspace that its forward call filled, so the sums are made again here.
     unsafe fn backward(&self, session: &mut Session, [x, y, dy]: [Tensor; 3], dx: Output) -> Result {
-        require([x, y, dy].iter().all(|tensor| tensor.dims == dx.dims))?;
+        [x, y, dy].iter().try_for_each(|tensor| tensor.require_like(&dx))?;
         x.element.floating("LRN")?;
         let squares = self.squares(session, x)?;
         let shares = session.mapped(self.formula("response_share"), &[y, squares, dy], squares.shape)?;

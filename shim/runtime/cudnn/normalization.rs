@@ -90,7 +90,7 @@ impl Normalization {
         let [mean, variance] = self.moments(session)?;
         let statistics = [mean, self.inverse_deviation(session, variance)?];
         if let Some(Running { before, after, factor }) = running {
-            let unbiased = self.samples() / (self.samples() - 1.0).max(1.0);
+            let unbiased = self.samples() / (self.samples() - 1.0);
             for (at, (moment, correction)) in [(mean, 1.0), (variance, unbiased)].into_iter().enumerate() {
                 let update = Formula("interpolate", [correction, 0.0, 0.0]);
                 session.map(update, &[before[at], moment, factor], after[at].overwritten())?;

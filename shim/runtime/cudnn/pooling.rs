@@ -16,7 +16,16 @@ pub struct Pooling {
     pub step: Vec<i64>,
 }
 
-descriptor!(cudnnPoolingDescriptor_t: Pooling = None, cudnnCreatePoolingDescriptor, cudnnDestroyPoolingDescriptor);
+const UNSET: Pooling = Pooling {
+    mode: CUDNN_POOLING_MAX,
+    nan: CUDNN_NOT_PROPAGATE_NAN,
+    window: Vec::new(),
+    padding: Vec::new(),
+    end_padding: Vec::new(),
+    step: Vec::new(),
+};
+
+descriptor!(cudnnPoolingDescriptor_t: Pooling = Some(UNSET), cudnnCreatePoolingDescriptor, cudnnDestroyPoolingDescriptor);
 
 /// As in `pooling.hip`.
 #[repr(i64)]
@@ -153,7 +162,9 @@ pub unsafe fn cudnnGetPooling2dDescriptor(
     step_w: *mut i32,
 ) -> Result {
     let it = pooling.value()?;
-    put_each(&[height, width, pad_h, pad_w, step_h, step_w], &[&it.window[..], &it.padding, &it.step].concat())?;
+    put_each(&[height, width], &it.window);
+    put_each(&[pad_h, pad_w], &it.padding);
+    put_each(&[step_h, step_w], &it.step);
     report!(mode => it.mode, nan => it.nan)
 }
 
@@ -182,7 +193,8 @@ pub unsafe fn cudnnGetPooling2dForwardOutputDim(
     h: *mut i32,
     w: *mut i32,
 ) -> Result {
-    put_each(&[n, c, h, w], &pooling.value()?.output_dims(input.value()?)?)
+    let output = pooling.value()?.output_dims(input.value()?)?;
+    require(output.len() == 4).map(|()| put_each(&[n, c, h, w], &output))
 }
 
 pub unsafe fn cudnnGetPoolingNdForwardOutputDim(
@@ -205,7 +217,9 @@ pub unsafe fn cudnnPoolingForward(
     y_shape: cudnnTensorDescriptor_t,
     y: *mut c_void,
 ) -> Result {
-    pooling.value()?.forward(&*session(handle)?, tensor(x_shape, x)?, output(alpha, beta, y_shape, y)?)
+    let (x, y) = (tensor(x_shape, x)?, output(alpha, beta, y_shape, y)?);
+    require(x.element == y.element)?;
+    pooling.value()?.forward(&*session(handle)?, x, y)
 }
 
 pub unsafe fn cudnnPoolingBackward(
@@ -223,5 +237,6 @@ pub unsafe fn cudnnPoolingBackward(
     dx: *mut c_void,
 ) -> Result {
     let (x, dy, dx) = (tensor(x_shape, x).ok(), tensor(dy_shape, dy)?, output(alpha, beta, dx_shape, dx)?);
+    require(dy.element == dx.element)?;
     pooling.value()?.backward(&mut *session(handle)?, x, dy, dx)
 }

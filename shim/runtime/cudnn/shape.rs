@@ -53,11 +53,15 @@ impl Element {
         if self == Self::Double { self } else { Self::Float }
     }
 
+    pub fn is_floating(self) -> bool {
+        matches!(self, Self::Float | Self::Double | Self::Half | Self::Bfloat)
+    }
+
     /// Refuses integers for `operation`.
     pub fn floating(self, operation: &str) -> Result<Self> {
-        match self {
-            Self::Float | Self::Double | Self::Half | Self::Bfloat => Ok(self),
-            _ => Err(Error::unsupported(format!("{operation} of {}", self.data_type().describe()))),
+        match self.is_floating() {
+            true => Ok(self),
+            false => Err(Error::unsupported(format!("{operation} of {}", self.data_type().describe()))),
         }
     }
 
@@ -163,6 +167,11 @@ impl Shape {
     pub fn is_stored_like(&self, other: &Self) -> bool {
         let is_same = |axis: usize| self.dims[axis] == 1 || self.strides[axis] == other.strides[axis];
         self.element == other.element && self.dims == other.dims && (0..self.rank).all(is_same)
+    }
+
+    /// Fails unless both have the same type and sizes, as an operation's input and output must.
+    pub fn require_like(&self, other: &Self) -> Result {
+        require(self.element == other.element && self.dims == other.dims)
     }
 
     /// Whether each axis has the size that it has in `whole`, or is 1.

@@ -18,7 +18,7 @@ impl Softmax {
         let mut dims = shape.sizes().to_vec();
         let end = if self.mode == CUDNN_SOFTMAX_MODE_CHANNEL { 2 } else { shape.rank };
         dims[1..end].fill(1);
-        Shape::packed(Element::Double, &dims)
+        Shape::packed(shape.element.real(), &dims)
     }
 
     /// How to store the tensors, and what to tell MIOpen so that its softmax over the channels is this one.
@@ -32,10 +32,15 @@ impl Softmax {
     }
 
     pub unsafe fn forward(self, session: &mut Session, x: Tensor, y: Output) -> Result {
-        require(x.dims == y.dims)?;
-        if x.element.floating("softmax")? == Element::Double {
+        x.require_like(&y)?;
+        // The fast algorithm subtracts nothing, and programs compare its last bits with cuDNN's.
+        let is_fast = self.algorithm == CUDNN_SOFTMAX_FAST;
+        if x.element.floating("softmax")? == Element::Double || is_fast {
             let greatest = Fold::Extreme { is_greatest: true, keeps_nan: true, indices: null_mut() };
-            let most = session.folded(greatest, formula("identity"), &[x], self.summary(&x))?;
+            let most = match is_fast {
+                true => Tensor::constant(0.0),
+                false => session.folded(greatest, formula("identity"), &[x], self.summary(&x))?,
+            };
             let sum = session.folded(Fold::Sum, formula("shifted_exponential"), &[x, most], self.summary(&x))?;
             let name = if self.algorithm == CUDNN_SOFTMAX_LOG { "log_softmax" } else { "softmax" };
             return session.map(formula(name), &[x, most, sum], y);
@@ -48,7 +53,7 @@ impl Softmax {
     }
 
     unsafe fn backward(self, session: &mut Session, y: Tensor, dy: Tensor, dx: Output) -> Result {
-        require(y.dims == dx.dims && dy.dims == dx.dims)?;
+        y.require_like(&dx).and(dy.require_like(&dx))?;
         if y.element.floating("softmax")? == Element::Double {
             let (weights, name) = match self.algorithm {
                 CUDNN_SOFTMAX_LOG => (Tensor::constant(1.0), "log_softmax_gradient"),

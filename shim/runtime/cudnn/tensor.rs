@@ -30,6 +30,11 @@ pub unsafe fn blended(alpha: *const c_void, beta: *const c_void, tensor: Tensor)
     Ok(tensor.blended(tensor.element.factor(alpha)?, tensor.element.factor(beta)?))
 }
 
+/// A descriptor that holds nothing has no axes.
+unsafe fn shape_or_empty(tensor: cudnnTensorDescriptor_t) -> Result<Shape> {
+    get(tensor).map(|_| tensor.value().copied().unwrap_or(Shape::packed(Element::Float, &[])))
+}
+
 fn strided(data_type: cudnnDataType_t, dims: &[i64], strides: &[i64]) -> Result<Shape> {
     // Only the graph API has 64-bit integers.
     require(data_type != CUDNN_DATA_INT64 && dims.len() >= 2)?;
@@ -105,13 +110,12 @@ pub unsafe fn cudnnGetTensor4dDescriptor(
     h_stride: *mut i32,
     w_stride: *mut i32,
 ) -> Result {
-    let shape = tensor.value()?;
-    put_each(&[n, c, h, w], &shape.dims[..4])?;
-    put_each(&[n_stride, c_stride, h_stride, w_stride], &shape.strides[..4])?;
+    let shape = shape_or_empty(tensor)?;
+    put_each(&[n, c, h, w], shape.sizes());
+    put_each(&[n_stride, c_stride, h_stride, w_stride], &shape.strides);
     report!(data_type => shape.element.data_type())
 }
 
-/// A descriptor that holds nothing has no axes.
 pub unsafe fn cudnnGetTensorNdDescriptor(
     tensor: cudnnTensorDescriptor_t,
     capacity: i32,
@@ -120,8 +124,7 @@ pub unsafe fn cudnnGetTensorNdDescriptor(
     dims: *mut i32,
     strides: *mut i32,
 ) -> Result {
-    get(tensor)?;
-    let shape = tensor.value().copied().unwrap_or(Shape::packed(Element::Float, &[]));
+    let shape = shape_or_empty(tensor)?;
     put_numbers(dims, capacity, shape.sizes());
     put_numbers(strides, capacity, &shape.strides[..shape.rank]);
     report!(data_type => shape.element.data_type(), rank => shape.rank as i32)
@@ -162,7 +165,7 @@ pub unsafe fn cudnnGetFilter4dDescriptor(
     h: *mut i32,
     w: *mut i32,
 ) -> Result {
-    put_each(&[k, c, h, w], &filter.value()?.shape.dims[..4])?;
+    put_each(&[k, c, h, w], filter.value().map_or(&[], |filter| filter.shape.sizes()));
     cudnnGetFilterNdDescriptor(filter, 0, data_type, format, null_mut(), null_mut())
 }
 

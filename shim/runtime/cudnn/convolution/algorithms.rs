@@ -41,16 +41,15 @@ pub const FILTER: Algorithms = Algorithms {
 };
 
 impl Algorithms {
+    #[inline(always)]
     pub unsafe fn problem(&self, algorithm: i32, (x, w, convolution, y): Descriptors) -> Result<Problem> {
         if !(0..self.count).contains(&algorithm) {
             return Err(Error::unsupported(format!("there is no algorithm {algorithm}")));
         }
-        Ok(Problem {
-            pass: self.pass,
-            is_deterministic: !self.nondeterministic.contains(&algorithm),
-            shapes: [*x.value()?, w.value()?.shape, *y.value()?],
-            geometry: convolution.value()?.geometry,
-        })
+        let (x, w, y, convolution) = (x.value()?, &w.value()?.shape, y.value()?, convolution.value()?);
+        convolution.check_types([x.element, w.element, y.element])?;
+        let is_deterministic = !self.nondeterministic.contains(&algorithm);
+        Ok(Problem { pass: self.pass, is_deterministic, shapes: [*x, *w, *y], geometry: convolution.geometry })
     }
 
     unsafe fn workspace(
@@ -71,7 +70,7 @@ impl Algorithms {
         limit: Option<usize>,
         (capacity, count, results): (i32, *mut i32, *mut Performance),
     ) -> Result {
-        require(capacity > 0)?;
+        require(capacity >= 0)?;
         let (session, mut listed) = (&mut *session(handle)?, Vec::<Performance>::new());
         let others = (0..self.count).filter(|&algorithm| algorithm != self.preferred);
         for algorithm in [self.preferred].into_iter().chain(others) {
@@ -99,7 +98,7 @@ impl Algorithms {
 unsafe fn search(session: &mut Session, problem: &Problem) -> Result<f32> {
     session.release_scratch();
     if problem.is_for_miopen() {
-        return Ok(Plan::search(session, problem)?.solution.time);
+        return Ok(Plan::search(session, problem)?.solution().time);
     }
     let mut data = [null(); 3];
     for (data, &shape) in data.iter_mut().zip(&problem.shapes) {

@@ -47,6 +47,23 @@ descriptor!(
     cudnnDestroyConvolutionDescriptor
 );
 
+impl Convolution {
+    /// Refuses types that cuDNN does not convolve together, or not in this precision.
+    pub fn check_types(&self, [x, w, y]: [Element; 3]) -> Result {
+        let precision = self.compute_type;
+        let fits = match x {
+            Element::Float | Element::Double => precision == x.data_type(),
+            Element::Half | Element::Bfloat => precision == CUDNN_DATA_FLOAT || precision == x.data_type(),
+            _ => precision == CUDNN_DATA_INT32,
+        };
+        if fits && (!x.is_floating() || (x == w && x == y)) {
+            return Ok(());
+        }
+        let precision = precision.describe();
+        Err(Error::unsupported(format!("convolving {x:?} with {w:?} into {y:?} in {precision}, as in cuDNN")))
+    }
+}
+
 impl Geometry {
     pub fn new(
         padding: &[i64],
@@ -78,12 +95,17 @@ impl Geometry {
         (filter.dims[axis + 2] - 1).saturating_mul(self.dilation[axis])
     }
 
+    /// The input's size on this spatial axis, with the padding.
+    pub fn padded(&self, x: &Shape, axis: usize) -> i64 {
+        x.dims[axis + 2] + 2 * self.padding[axis]
+    }
+
     pub fn output_dims(&self, x: &Shape, w: &Shape) -> Result<Vec<i64>> {
         require(self.rank > 0 && x.rank == self.rank + 2 && w.rank == x.rank)?;
         require(self.groups > 0 && x.dims[1] == w.dims[1] * self.groups && w.dims[0] % self.groups == 0)?;
         let mut dims = vec![x.dims[0], w.dims[0]];
         for axis in 0..self.rank {
-            let slack = x.dims[axis + 2] + 2 * self.padding[axis] - 1 - self.reach(w, axis);
+            let slack = self.padded(x, axis) - 1 - self.reach(w, axis);
             require(slack >= 0)?;
             dims.push(slack / self.step[axis] + 1);
         }
@@ -109,6 +131,7 @@ pub unsafe fn cudnnSetConvolutionNdDescriptor(
     mode: cudnnConvolutionMode_t,
     compute_type: cudnnDataType_t,
 ) -> Result {
+    require(compute_type != CUDNN_DATA_BFLOAT16)?;
     let before = *convolution.value()?;
     let (padding, step, dilation) = (numbers(padding, rank, 0)?, numbers(step, rank, 1)?, numbers(dilation, rank, 1)?);
     let geometry = Geometry::new(&padding, &step, &dilation, before.geometry.groups, mode)?;
@@ -121,8 +144,9 @@ pub unsafe fn cudnnGetConvolution2dDescriptor(
     dilation_h: *mut i32, dilation_w: *mut i32, mode: *mut cudnnConvolutionMode_t, compute_type: *mut cudnnDataType_t,
 ) -> Result {
     let Geometry { rank, padding, step, dilation, .. } = convolution.value()?.geometry;
-    let all = [&padding[..rank], &step[..rank], &dilation[..rank]].concat();
-    put_each(&[pad_h, pad_w, step_h, step_w, dilation_h, dilation_w], &all)?;
+    put_each(&[pad_h, pad_w], &padding[..rank]);
+    put_each(&[step_h, step_w], &step[..rank]);
+    put_each(&[dilation_h, dilation_w], &dilation[..rank]);
     cudnnGetConvolutionNdDescriptor(convolution, 0, null_mut(), null_mut(), null_mut(), null_mut(), mode, compute_type)
 }
 
@@ -188,7 +212,8 @@ pub unsafe fn cudnnGetConvolution2dForwardOutputDim(
     h: *mut i32,
     w: *mut i32,
 ) -> Result {
-    put_each(&[n, c, h, w], &convolution.value()?.geometry.output_dims(x.value()?, &filter.value()?.shape)?)
+    let output = convolution.value()?.geometry.output_dims(x.value()?, &filter.value()?.shape)?;
+    require(output.len() == 4).map(|()| put_each(&[n, c, h, w], &output))
 }
 
 pub unsafe fn cudnnGetConvolutionNdForwardOutputDim(

@@ -5,7 +5,9 @@ mod descriptor;
 mod plan;
 mod sums;
 
-pub use self::{algorithms::*, descriptor::*, plan::Plan};
+use std::cmp::Ordering;
+
+pub use self::{algorithms::*, descriptor::*, plan::Plan, sums::cudnnIm2Col};
 use super::{handle::Workspace, map::Formula, prelude::*, tensor::blended};
 
 /// Which of the tensors `[x, w, y]` is written, by its place.
@@ -17,7 +19,7 @@ pub enum Pass {
 }
 
 /// Everything that decides how a convolution is run.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Problem {
     pub pass: Pass,
     pub is_deterministic: bool,
@@ -26,28 +28,49 @@ pub struct Problem {
     pub geometry: Geometry,
 }
 
+impl Ord for Problem {
+    /// Every call ends its search at an equal problem, and equality is much quicker to find than order.
+    fn cmp(&self, other: &Self) -> Ordering {
+        if self == other { Ordering::Equal } else { self.parts().cmp(&other.parts()) }
+    }
+}
+
+impl PartialOrd for Problem {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl Problem {
+    fn parts(&self) -> (Pass, bool, &[Shape; 3], &Geometry) {
+        (self.pass, self.is_deterministic, &self.shapes, &self.geometry)
+    }
+
     pub fn check(&self) -> Result {
         let [x, w, y] = &self.shapes;
         require(self.geometry.output_dims(x, w)? == y.sizes())?;
-        self.shapes.iter().try_for_each(|shape| shape.element.floating("convolution").map(drop))
+        if self.pass == Pass::Forward {
+            return Ok(());
+        }
+        self.shapes.iter().try_for_each(|shape| shape.element.floating("a convolution's gradient").map(drop))
     }
 
-    /// MIOpen has no convolution of doubles.
+    /// MIOpen has no convolution of doubles, and does not round or saturate integers as cuDNN does.
     fn is_for_miopen(&self) -> bool {
-        self.shapes.iter().all(|shape| shape.element != Element::Double)
+        self.shapes.iter().all(|shape| matches!(shape.element, Element::Float | Element::Half | Element::Bfloat))
     }
 
     /// The bytes of workspace that [`run`](Self::run) can use.
     unsafe fn workspace_size(&self, session: &mut Session) -> Result<usize> {
         if self.is_for_miopen() {
-            Ok(Plan::of(session, self)?.solution.workspace_size)
+            Ok(Plan::of(session, self)?.solution().workspace_size)
         } else {
             self.check().map(|()| 0)
         }
     }
 
     /// Computes the tensor that the pass writes from the other two, and blends it with `alpha` and `beta`.
+    #[inline(always)]
     pub unsafe fn run(
         &self,
         session: &mut Session,
@@ -55,20 +78,39 @@ impl Problem {
         [alpha, beta]: [f64; 2],
         workspace: Workspace,
     ) -> Result {
-        let [x, w, y] = &self.shapes;
-        let mut tensors = [x.at(data[0])?, w.at(data[1])?, y.at(data[2])?];
-        // What follows only cross-correlates.
-        if self.geometry.flips_filter {
-            tensors[1] = (2..w.rank).fold(tensors[1], Tensor::flip);
-        }
-        let output = tensors[self.pass as usize].blended(alpha, beta);
-        if self.is_for_miopen() {
-            Plan::of(session, self)?.run(session, tensors, output, workspace)
-        } else {
-            self.check().and_then(|()| sums::run(session, self, tensors, output))
+        require(!data.contains(&null()))?;
+        let plan = self.is_for_miopen().then(|| Plan::of(session, self)).transpose()?;
+        match plan {
+            Some(plan) if plan.is_direct && alpha == 1.0 && beta == 0.0 => {
+                plan.run_direct(session, data.map(<*const _>::cast_mut), workspace)
+            }
+            plan => self.run_on_views(session, plan.as_deref(), data, [alpha, beta], workspace),
         }
     }
 
+    /// Apart, so that the usual call touches little code and stack.
+    #[inline(never)]
+    unsafe fn run_on_views(
+        &self,
+        session: &mut Session,
+        plan: Option<&Plan>,
+        data: [*const c_void; 3],
+        [alpha, beta]: [f64; 2],
+        workspace: Workspace,
+    ) -> Result {
+        let mut tensors = [0, 1, 2].map(|at| self.shapes[at].placed(data[at]));
+        // What follows only cross-correlates.
+        if self.geometry.flips_filter {
+            tensors[1] = (2..tensors[1].rank).fold(tensors[1], Tensor::flip);
+        }
+        let output = tensors[self.pass as usize].blended(alpha, beta);
+        match plan {
+            Some(plan) => plan.run(session, tensors, output, workspace),
+            None => self.check().and_then(|()| sums::run(session, self, tensors, output)),
+        }
+    }
+
+    #[inline(always)]
     unsafe fn call(
         &self,
         handle: cudnnHandle_t,
@@ -124,11 +166,15 @@ pub unsafe fn cudnnConvolutionBiasActivationForward(
     bias_shape: cudnnTensorDescriptor_t, bias: *const c_void, activation: cudnnActivationDescriptor_t,
     y_shape: cudnnTensorDescriptor_t, y: *mut c_void,
 ) -> Result {
-    let problem = FORWARD.problem(algorithm.0, (x_shape, w_shape, convolution, y_shape))?;
+    let mut problem = FORWARD.problem(algorithm.0, (x_shape, w_shape, convolution, y_shape))?;
     let Output { tensor: y, alpha, beta: z_factor } = blended(alpha, z_factor, tensor(y_shape, y)?)?;
     let z = if z_factor == 0.0 { Tensor::constant(0.0) } else { tensor(z_shape, z)? };
     let (bias, activation, session) = (tensor(bias_shape, bias)?, activation.value()?, &mut *session(handle)?);
-    let convolved = if z.data == y.data { session.scratch(*y)? } else { y };
+    if !y.element.is_floating() {
+        // Only the final result is rounded and saturated.
+        problem.shapes[2].element = Element::Float;
+    }
+    let convolved = if z.data == y.data || !y.element.is_floating() { session.scratch(problem.shapes[2])? } else { y };
     problem.run(session, [x, w, convolved.data], [1.0, 0.0], (workspace, workspace_bytes))?;
     session.map(Formula("add_with_bias", [alpha, z_factor, 0.0]), &[convolved, z, bias], y.overwritten())?;
     match activation.mode {

@@ -1,6 +1,6 @@
 //! A convolution as MIOpen runs it, in its immediate mode, which needs no search first.
 
-use std::rc::Rc;
+use std::{cell::RefCell, collections::VecDeque, rc::Rc};
 
 use super::{Pass, Problem};
 use crate::{
@@ -9,46 +9,57 @@ use crate::{
         miopen::{self, Owned, narrowed},
         prelude::*,
     },
-    gpu::per_device::outside_capture,
+    gpu::{device, per_device::outside_capture},
 };
 
 /// How many of MIOpen's solutions a search times.
-const CANDIDATES: usize = 4;
+const TIMED: usize = 4;
+/// More than MIOpen has for any problem.
+const MOST_SOLUTIONS: usize = 32;
 
 pub struct Plan {
     pass: Pass,
     /// How MIOpen wants `[x, w, y]` stored: packed, in one layout and one type.
     shapes: [Shape; 3],
+    /// Whether the caller has them so, and wants no filter flipped.
+    pub is_direct: bool,
     tensors: [Owned<miopenTensorDescriptor>; 3],
     convolution: Owned<miopenConvolutionDescriptor>,
-    pub solution: miopenConvSolution_t,
+    /// At least one. The first is used, and the others stand by: MIOpen also offers solutions whose kernels it cannot
+    /// build, such as those that a distribution left out.
+    solutions: RefCell<VecDeque<miopenConvSolution_t>>,
 }
 
 impl Plan {
     /// Chosen when the handle first sees the problem.
+    #[inline(always)]
     pub unsafe fn of(session: &mut Session, problem: &Problem) -> Result<Rc<Self>> {
-        if let Some(plan) = session.plans.get(problem) {
-            return Ok(plan.clone());
-        }
-        let mut plan = Self::unsolved(problem)?;
-        plan.solution = plan.solutions(session)?[0];
-        Ok(plan.keep(session, problem))
+        session.plans.get(problem).cloned().map_or_else(|| Self::first(session, problem), Ok)
+    }
+
+    #[inline(never)]
+    unsafe fn first(session: &mut Session, problem: &Problem) -> Result<Rc<Self>> {
+        Ok(Self::new(session, problem)?.keep(session, problem))
     }
 
     /// Times the likeliest solutions on scratch memory, and keeps the fastest.
     pub unsafe fn search(session: &mut Session, problem: &Problem) -> Result<Rc<Self>> {
-        let mut plan = Self::unsolved(problem)?;
+        let plan = Self::new(session, problem)?;
         let [x, w, y] = plan.shapes;
         let tensors = [session.scratch(x)?, session.scratch(w)?, session.scratch(y)?];
         tensors.iter().try_for_each(|&tensor| session.fill(tensor, 0.0))?;
-        let mut solutions = plan.solutions(session)?;
-        for solution in &mut solutions {
-            plan.solution = *solution;
-            let output = tensors[plan.pass as usize].overwritten();
-            solution.time = milliseconds(session, &|session| plan.run(session, tensors, output, NO_WORKSPACE))?;
-        }
-        plan.solution = solutions.into_iter().min_by(|a, b| a.time.total_cmp(&b.time)).ok_or(Error::Internal)?;
+        let data = tensors.map(|tensor| tensor.data);
+        let timed = plan.solutions.take().into_iter().filter_map(|solution| {
+            let time = milliseconds(session, &|session| plan.launch(session, solution, data, NO_WORKSPACE)).ok()?;
+            Some(miopenConvSolution_t { time, ..solution })
+        });
+        let fastest = timed.take(TIMED).min_by(|a, b| a.time.total_cmp(&b.time));
+        plan.solutions.borrow_mut().push_back(fastest.ok_or_else(|| plan.unsolvable())?);
         Ok(plan.keep(session, problem))
+    }
+
+    pub fn solution(&self) -> miopenConvSolution_t {
+        self.solutions.borrow()[0]
     }
 
     fn keep(self, session: &mut Session, problem: &Problem) -> Rc<Self> {
@@ -57,10 +68,14 @@ impl Plan {
         plan
     }
 
-    unsafe fn unsolved(problem: &Problem) -> Result<Self> {
+    unsafe fn new(session: &mut Session, problem: &Problem) -> Result<Self> {
         problem.check()?;
         let (geometry, [x, w, y]) = (&problem.geometry, &problem.shapes);
-        let element = if x.element == w.element && x.element == y.element { x.element } else { Element::Float };
+        // gfx90a's matrix instructions flush subnormal halves, so for gradients MIOpen rounds them to bfloat16 there.
+        let loses_bits =
+            x.element == Element::Half && problem.pass != Pass::Forward && device::current()?.gfx == "gfx90a";
+        let element =
+            if x.element == w.element && x.element == y.element && !loses_bits { x.element } else { Element::Float };
         let channels_last = x.has_channels_last() || y.has_channels_last();
         // MIOpen has no convolution over one axis, so that gets a second of size 1.
         let rank = geometry.rank.max(2);
@@ -73,13 +88,17 @@ impl Plan {
         miopenInitConvolutionNdDescriptor(raw, rank as i32, padding.as_ptr(), step.as_ptr(), dilation.as_ptr(), mode)?;
         miopenSetConvolutionGroupCount(raw, geometry.groups as i32)?;
         miopenSetConvolutionAttribute(raw, MIOPEN_CONVOLUTION_ATTRIB_DETERMINISTIC, problem.is_deterministic.into())?;
-        Ok(Self {
+        let shapes = problem.shapes.map(|shape| shape.repacked(element, channels_last));
+        let plan = Self {
             pass: problem.pass,
-            shapes: problem.shapes.map(|shape| shape.repacked(element, channels_last)),
+            shapes,
+            is_direct: !geometry.flips_filter && shapes.iter().zip(&problem.shapes).all(|(a, b)| a.is_stored_like(b)),
             tensors: [describe(x)?, describe(w)?, describe(y)?],
             convolution,
-            solution: zeroed(),
-        })
+            solutions: RefCell::default(),
+        };
+        plan.solutions.replace(plan.offered(session)?.into());
+        Ok(plan)
     }
 
     fn descriptors(&self) -> [miopenTensorDescriptor_t; 3] {
@@ -87,31 +106,39 @@ impl Plan {
     }
 
     /// At least one, the likeliest to be fast first.
-    unsafe fn solutions(&self, session: &mut Session) -> Result<Vec<miopenConvSolution_t>> {
+    unsafe fn offered(&self, session: &mut Session) -> Result<Vec<miopenConvSolution_t>> {
         let (handle, [x, w, y], convolution) = (session.miopen()?, self.descriptors(), self.convolution.raw);
-        let mut solutions = vec![zeroed(); CANDIDATES];
+        let mut solutions = vec![zeroed(); MOST_SOLUTIONS];
         let list = solutions.as_mut_ptr();
         let count = outside_capture(|| {
             fetch(|count| match self.pass {
                 Pass::Forward => {
-                    miopenConvolutionForwardGetSolution(handle, w, x, convolution, y, CANDIDATES, count, list)
+                    miopenConvolutionForwardGetSolution(handle, w, x, convolution, y, MOST_SOLUTIONS, count, list)
                 }
                 Pass::Data => {
-                    miopenConvolutionBackwardDataGetSolution(handle, y, w, convolution, x, CANDIDATES, count, list)
+                    miopenConvolutionBackwardDataGetSolution(handle, y, w, convolution, x, MOST_SOLUTIONS, count, list)
                 }
-                Pass::Filter => {
-                    miopenConvolutionBackwardWeightsGetSolution(handle, y, x, convolution, w, CANDIDATES, count, list)
-                }
+                Pass::Filter => miopenConvolutionBackwardWeightsGetSolution(
+                    handle,
+                    y,
+                    x,
+                    convolution,
+                    w,
+                    MOST_SOLUTIONS,
+                    count,
+                    list,
+                ),
             })
         })?;
         solutions.truncate(count);
-        if solutions.is_empty() {
-            let [x, w, _] = self.shapes.each_ref().map(Shape::sizes);
-            return Err(Error::unsupported(format!(
-                "MIOpen has no kernel that convolves {x:?} with {w:?} on this GPU"
-            )));
-        }
-        Ok(solutions)
+        solutions
+            .sort_by_key(|solution: &miopenConvSolution_t| session.failed_solutions.contains(&solution.solution_id));
+        if solutions.is_empty() { Err(self.unsolvable()) } else { Ok(solutions) }
+    }
+
+    fn unsolvable(&self) -> Error {
+        let [x, w, _] = self.shapes.each_ref().map(Shape::sizes);
+        Error::unsupported(format!("MIOpen has no kernel that convolves {x:?} with {w:?} on this GPU"))
     }
 
     pub unsafe fn run(
@@ -126,17 +153,41 @@ impl Plan {
             *tensor =
                 if at == written { session.destination(output, shape)? } else { session.staged(*tensor, shape)? };
         }
-        let (bytes, id) = (self.solution.workspace_size, self.solution.solution_id);
+        self.run_direct(session, tensors.map(|tensor| tensor.data), workspace)?;
+        session.deliver(tensors[written], output)
+    }
+
+    /// For tensors that are stored as MIOpen wants them, and a result that is not blended.
+    pub unsafe fn run_direct(&self, session: &mut Session, data: [*mut c_void; 3], workspace: Workspace) -> Result {
+        loop {
+            let solution = self.solution();
+            match self.launch(session, solution, data, workspace) {
+                Err(Error::Miopen(_)) if self.solutions.borrow().len() > 1 => {
+                    self.solutions.borrow_mut().pop_front();
+                    session.failed_solutions.insert(solution.solution_id);
+                }
+                result => return result,
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn launch(
+        &self,
+        session: &mut Session,
+        solution: miopenConvSolution_t,
+        [x, w, y]: [*mut c_void; 3],
+        workspace: Workspace,
+    ) -> Result {
+        let (bytes, id, [xd, wd, yd]) = (solution.workspace_size, solution.solution_id, self.descriptors());
         let (handle, memory, c) = (session.miopen()?, session.workspace(workspace, bytes)?, self.convolution.raw);
-        let ([xd, wd, yd], [x, w, y]) = (self.descriptors(), [tensors[0].data, tensors[1].data, tensors[2].data]);
         match self.pass {
             Pass::Forward => miopenConvolutionForwardImmediate(handle, wd, w, xd, x, c, yd, y, memory, bytes, id),
             Pass::Data => miopenConvolutionBackwardDataImmediate(handle, yd, y, wd, w, c, xd, x, memory, bytes, id),
             Pass::Filter => {
                 miopenConvolutionBackwardWeightsImmediate(handle, yd, y, xd, x, c, wd, w, memory, bytes, id)
             }
-        }?;
-        session.deliver(tensors[written], output)
+        }
     }
 }
 

@@ -1,16 +1,19 @@
-//! Convolution as its definition says, for doubles: a sum of products of two views, whose windows overlap in memory.
+//! Convolution as its definition says, for doubles and integers: a sum of products of two views, whose windows overlap in memory.
 //!
 //! The views' axes are image, group, filter and channel, then for each spatial axis the position and the filter's tap.
 
-use super::{Pass, Problem};
+use super::{Geometry, Pass, Problem};
 use crate::cudnn::{
     map::{Fold, formula},
     prelude::*,
+    shape::MAX_RANK,
 };
 
 const ABSENT: (i64, i64) = (1, 0);
 
 pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 3], output: Output) -> Result {
+    // With one factor this wide, integers are summed in doubles, which hold the sums exactly.
+    let w = if w.element.is_floating() { w } else { session.staged(w, w.repacked(Element::Int32, false))? };
     let geometry = &problem.geometry;
     let (groups, spatial) = (geometry.groups, 0..geometry.rank);
     let (filters, channels) = (w.dims[0] / groups, w.dims[1]);
@@ -24,12 +27,11 @@ pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 
     let list = |leading: [i64; 2], each: &dyn Fn(usize) -> i64| {
         [leading.to_vec(), spatial.clone().map(each).collect()].concat()
     };
-    let padded = |axis: usize| x.dims[axis + 2] + 2 * geometry.padding[axis];
     let product = formula("product");
 
     if problem.pass == Pass::Data {
         // The gradient, spread out to the padded input's positions and read backwards from each.
-        let dims = list([y.dims[0], y.dims[1]], &|axis| geometry.reach(&w, axis) + padded(axis));
+        let dims = list([y.dims[0], y.dims[1]], &|axis| geometry.reach(&w, axis) + geometry.padded(&x, axis));
         let (first, step) = (list([0, 0], &|axis| geometry.reach(&w, axis)), list([1, 1], &|axis| geometry.step[axis]));
         let mut spread = session.spread(y, &dims, &first, &step)?;
         for axis in spatial.clone() {
@@ -42,13 +44,49 @@ pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 
         return session.fold(Fold::Sum, product, &[windows, taps], output.with(dx));
     }
 
-    let (dims, first) = (list([x.dims[0], x.dims[1]], &padded), list([0, 0], &|axis| geometry.padding[axis]));
-    let padded = session.spread(x, &dims, &first, &list([1, 1], &|_| 1))?;
-    let windows = view(padded, of_input(padded), &|axis| {
-        let stride = padded.strides[axis + 2];
-        [(y.dims[axis + 2], geometry.step[axis] * stride), (w.dims[axis + 2], geometry.dilation[axis] * stride)]
-    });
+    let padded = pad(session, geometry, x)?;
+    let windows = view(padded, of_input(padded), &|axis| window_axes(geometry, &padded, &w, y.dims[axis + 2], axis));
     let places = view(y, of_output(y), &|axis| [y.axis(axis + 2), ABSENT]);
     let (factor, result) = if problem.pass == Pass::Forward { (taps, places) } else { (places, taps) };
     session.fold(Fold::Sum, product, &[windows, factor], output.with(result))
+}
+
+/// A copy of `x` with zeros around it.
+unsafe fn pad(session: &mut Session, geometry: &Geometry, x: Tensor) -> Result<Tensor> {
+    let (mut dims, mut first) = (x.sizes().to_vec(), [0; MAX_RANK]);
+    for axis in 0..geometry.rank {
+        (dims[axis + 2], first[axis + 2]) = (geometry.padded(&x, axis), geometry.padding[axis]);
+    }
+    session.spread(x, &dims, &first, &[1; MAX_RANK])
+}
+
+/// One spatial axis of the padded input as two: the `places` of the filter `w`, and its taps.
+fn window_axes(geometry: &Geometry, padded: &Shape, w: &Shape, places: i64, axis: usize) -> [(i64, i64); 2] {
+    let stride = padded.strides[axis + 2];
+    [(places, geometry.step[axis] * stride), (w.dims[axis + 2], geometry.dilation[axis] * stride)]
+}
+
+/// Writes the windows as a matrix, with a row for each channel and tap, and a column for each image and place.
+pub unsafe fn cudnnIm2Col(
+    handle: cudnnHandle_t,
+    x_shape: cudnnTensorDescriptor_t,
+    x: *const c_void,
+    filter: cudnnFilterDescriptor_t,
+    convolution: cudnnConvolutionDescriptor_t,
+    matrix: *mut c_void,
+) -> Result {
+    let (x, w, geometry) = (tensor(x_shape, x)?, &filter.value()?.shape, &convolution.value()?.geometry);
+    let (places, session) = (geometry.output_dims(&x, w)?, &mut *session(handle)?);
+    let padded = pad(session, geometry, x)?;
+    let (mut rows, mut columns) = (vec![padded.axis(1)], vec![padded.axis(0)]);
+    for axis in 0..geometry.rank {
+        let [place, tap] = window_axes(geometry, &padded, w, places[axis + 2], axis);
+        columns.push(place);
+        rows.push(tap);
+    }
+    let mut windows = padded.view(&[rows, columns].concat());
+    if geometry.flips_filter {
+        windows = (1..=geometry.rank).fold(windows, Tensor::flip);
+    }
+    session.copy(windows, windows.repacked(x.element, false).at(matrix)?.overwritten())
 }

@@ -114,9 +114,13 @@ const DESCRIPTORS: &[(cudnnBackendDescriptorType_t, Attributes)] = &[
         (CUDNN_TYPE_INT64, "UNIQUE_IDS"),
         (CUDNN_TYPE_VOID_PTR, "DATA_POINTERS WORKSPACE"),
     ])),
+    // Knobs tune NVIDIA's kernels, and change no result.
+    (CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, ("KNOB_CHOICE_", &[
+        (CUDNN_TYPE_KNOB_TYPE, "KNOB_TYPE"),
+        (CUDNN_TYPE_INT64, "KNOB_VALUE"),
+    ])),
     // The engine has none of these, but callers create them before they ask.
     (CUDNN_BACKEND_KNOB_INFO_DESCRIPTOR, ("KNOB_INFO_", &[])),
-    (CUDNN_BACKEND_KNOB_CHOICE_DESCRIPTOR, ("KNOB_CHOICE_", &[])),
     (CUDNN_BACKEND_LAYOUT_INFO_DESCRIPTOR, ("LAYOUT_INFO_", &[])),
     (CUDNN_BACKEND_INTERMEDIATE_INFO_DESCRIPTOR, ("INTERMEDIATE_INFO_", &[])),
 ];

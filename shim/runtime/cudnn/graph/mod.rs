@@ -60,7 +60,7 @@ pub unsafe fn cudnnBackendSetAttribute(
     let value = if ty == CUDNN_TYPE_BACKEND_DESCRIPTOR {
         // They are copied, so that the caller may destroy its own.
         let children = array(elements.cast::<cudnnBackendDescriptor_t>(), count)?;
-        Value::Nodes(children.iter().map(|&child| Ok(Arc::new(finalized(child)?.clone()))).collect::<Result<_>>()?)
+        Value::Nodes(children.iter().map(|&child| Ok(Arc::new(node(child)?.clone()))).collect::<Result<_>>()?)
     } else {
         Value::Plain(ty, array(elements.cast::<u8>(), count as usize * attributes::size(ty))?.to_vec())
     };
@@ -108,7 +108,13 @@ pub unsafe fn cudnnBackendFinalize(descriptor: cudnnBackendDescriptor_t) -> Resu
 
 fn finalize(node: &mut Node) -> Result {
     match node.kind {
-        CUDNN_BACKEND_TENSOR_DESCRIPTOR => drop(Port::new(node)?),
+        CUDNN_BACKEND_TENSOR_DESCRIPTOR => {
+            node.set_default(CUDNN_ATTR_TENSOR_IS_VIRTUAL, CUDNN_TYPE_BOOLEAN, &[0]);
+            node.set_default(CUDNN_ATTR_TENSOR_IS_BY_VALUE, CUDNN_TYPE_BOOLEAN, &[0]);
+            node.set_default(CUDNN_ATTR_TENSOR_VECTOR_COUNT, CUDNN_TYPE_INT64, &1i64.to_ne_bytes());
+            Port::new(node)?;
+        }
+        CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR => drop(node.integer(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES)?),
         CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR => {
             node.program = Some(Arc::new(Program::new(node.children(CUDNN_ATTR_OPERATIONGRAPH_OPS))?));
             node.set_integer(CUDNN_ATTR_OPERATIONGRAPH_ENGINE_GLOBAL_COUNT, 1);
@@ -127,7 +133,8 @@ fn finalize(node: &mut Node) -> Result {
             node.set_child(CUDNN_ATTR_ENGINEHEUR_RESULTS, configuration);
         }
         CUDNN_BACKEND_ENGINE_DESCRIPTOR => {
-            require(node.integer(CUDNN_ATTR_ENGINE_GLOBAL_INDEX)? == 0)?;
+            // A program may name the engine that was fastest on NVIDIA's GPU. All compute the same.
+            require(node.integer(CUDNN_ATTR_ENGINE_GLOBAL_INDEX)? >= 0)?;
             inherit_program(node, CUDNN_ATTR_ENGINE_OPERATION_GRAPH)?;
         }
         CUDNN_BACKEND_ENGINECFG_DESCRIPTOR => {

@@ -40,6 +40,12 @@ impl Node {
         self.attributes.push((name, value));
     }
 
+    pub fn set_default(&mut self, name: Name, ty: cudnnBackendAttributeType_t, bytes: &[u8]) {
+        if self.get(name).is_none() {
+            self.set(name, Value::Plain(ty, bytes.into()));
+        }
+    }
+
     pub fn set_integer(&mut self, name: Name, value: i64) {
         self.set(name, Value::Plain(CUDNN_TYPE_INT64, value.to_ne_bytes().into()));
     }

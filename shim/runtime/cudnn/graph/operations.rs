@@ -73,9 +73,12 @@ fn convolution(ports: &mut Ports, pass: Pass) -> Result<Work> {
     let [alpha, beta, described, names @ ..] = convolution_attributes(pass);
     let (factors, described) = (blend(ports, alpha, beta), ports.operation.child(described)?);
     let mut port = |at: usize| if at == pass as usize { ports.write(names[at]) } else { ports.read(names[at]) };
-    let [x, w, y] = [port(0)?, port(1)?, port(2)?];
+    let [mut x, mut w, mut y] = [port(0)?, port(1)?, port(2)?];
     let mode = described.enumerator(CUDNN_ATTR_CONVOLUTION_CONV_MODE, cudnnConvolutionMode_t)?;
     let step = described.integers(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES);
+    if [x, w, y].iter().all(|port| port.shape.rank == step.len() + 3) {
+        [x, w, y] = [x.without_groups(1)?, w.without_groups(0)?, y.without_groups(1)?];
+    }
     let (dilation, groups) = (described.integers(CUDNN_ATTR_CONVOLUTION_DILATIONS), x.shape.dims[1] / w.shape.dims[1]);
     let padded = |padding| Geometry::new(&described.integers(padding), &step, &dilation, groups, mode);
     let (geometry, after) =

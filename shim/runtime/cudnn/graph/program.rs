@@ -39,6 +39,18 @@ impl Port {
         let shape = if is_virtual { shape.repacked(element, shape.has_channels_last()) } else { shape };
         Ok(Self { id: tensor.integer(CUDNN_ATTR_TENSOR_UNIQUE_ID)?, shape, is_virtual, is_by_value })
     }
+
+    /// The same memory, with an axis of groups and the next, of each group's channels, as one.
+    pub fn without_groups(self, axis: usize) -> Result<Self> {
+        let whole = self.shape.placed(null());
+        let mut axes: Vec<_> = (0..whole.rank).map(|axis| whole.axis(axis)).collect();
+        let ((groups, between), (channels, within)) = (axes.remove(axis), axes[axis]);
+        if groups > 1 && channels > 1 && between != channels * within {
+            return Err(Error::unsupported("groups whose channels do not follow each other evenly"));
+        }
+        axes[axis] = (groups * channels, if channels > 1 { within } else { between });
+        Ok(Self { shape: whole.view(&axes).shape, ..self })
+    }
 }
 
 /// Notes the tensors of an operation as it is lowered.

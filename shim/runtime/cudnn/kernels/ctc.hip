@@ -48,12 +48,13 @@ __device__ inline void align(const Ctc& job, long sequence) {
     total = log_of_sum(row(length - 1)[states - 1], states > 1 ? row(length - 1)[states - 2] : NEVER);
     __syncthreads();
   }
-  // cuDNN counts no path for a sequence without labels, and gives it a cost of zero.
-  const bool is_possible = total != NEVER, has_paths = is_possible && states > 1;
-  if (threadIdx.x == 0) job.costs[sequence] = !is_valid ? __builtin_nanf("") : has_paths ? -total : 0;
+  const bool is_possible = total != NEVER;
+  // cuDNN takes a sequence without labels as certain.
+  if (states == 1) total = 0;
+  if (threadIdx.x == 0) job.costs[sequence] = !is_valid ? __builtin_nanf("") : is_possible ? 0 - total : 0;
   if (!job.gradients.data || (!is_possible && job.skips_impossible)) return;
 
-  for (int t = length - 1; has_paths && t >= 0; t--) {
+  for (int t = length - 1; is_possible && t >= 0; t--) {
     for (int state = threadIdx.x; state < states; state += BLOCK) {
       Real rest = t < length - 1 ? gathered(row(job.steps + (t + 1) % 2), state, 1) : state >= states - 2 ? 0 : NEVER;
       row(job.steps + t % 2)[state] = rest + emitted(t, class_of(state));
@@ -67,7 +68,7 @@ __device__ inline void align(const Ctc& job, long sequence) {
     Real gradient = 0;
     if (is_possible) {
       Real share = 0, probability = exp(emitted(t, c));
-      for (int state = 0; has_paths && state < states; state++)
+      for (int state = 0; state < states; state++)
         if (class_of(state) == c) share += exp(row(t)[state] - total);
       // Without softmax too, cuDNN gives a label that no path takes its probability.
       gradient = job.has_softmax || (share == 0 && c > 0) ? probability - share : -share / probability;
@@ -79,4 +80,14 @@ __device__ inline void align(const Ctc& job, long sequence) {
 
 KERNEL loss(const Ctc job) {
   for (long sequence = blockIdx.x; sequence < job.batch; sequence += gridDim.x) align(job, sequence);
+}
+
+struct Upload {
+  int* to;
+  long count;
+  int numbers[960];
+};
+
+KERNEL upload(const Upload job) {
+  FOR_EACH(index, job.count) job.to[index] = job.numbers[index];
 }

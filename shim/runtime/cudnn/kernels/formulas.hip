@@ -36,8 +36,8 @@ FORMULA(inverse_root, 1 / sqrt(a + b))
 // The operands are scaled by p and q. With r, a NaN wins a comparison.
 FORMULA(root, sqrt(p * a))
 FORMULA(complement, 1 - p * a)
-FORMULA(add, p * a + q * b)
-FORMULA(add_with_bias, p * a + q * b + c)
+FORMULA(add, scaled(p, a) + scaled(q, b))
+FORMULA(add_with_bias, scaled(p, a) + scaled(q, b) + c)
 FORMULA(multiply, p * a * (q * b))
 FORMULA(minimum, lesser(p * a, q * b, r))
 FORMULA(maximum, greater(p * a, q * b, r))
@@ -90,7 +90,7 @@ FORMULA(approximate_gelu_gradient, b * (approximate_share(a) + a * approximate_d
 
 // Softmax of a, whose greatest value is b and whose exponentials sum to c; its gradient from the output a.
 FORMULA(shifted_exponential, exp(a - b))
-FORMULA(softmax, exp(a - b) / c)
+FORMULA(softmax, exp(a - b) * (1 / c))
 FORMULA(log_softmax, a - b - log(c))
 FORMULA(softmax_gradient, a * (b - c))
 FORMULA(log_softmax_gradient, b - exp(a) * c)

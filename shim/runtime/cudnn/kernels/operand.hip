@@ -46,12 +46,15 @@ struct Operand {
   }
 };
 
+// What has a factor of zero may be anything, even NaN.
+__device__ inline Real scaled(Real factor, Real value) { return factor == 0 ? 0 : factor * value; }
+
 // Where a result goes, as `alpha * result + beta * what was there`.
 struct Target : Operand {
   double alpha, beta;
 
   __device__ void blend(long offset, Real result) const {
-    result *= Real(alpha);
+    result = scaled(Real(alpha), result);
     store(offset, beta == 0 ? result : result + Real(beta) * load(offset));
   }
 };

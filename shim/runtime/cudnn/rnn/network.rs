@@ -75,12 +75,12 @@ impl Network {
         const MOST_WEIGHTS: f64 = (1u64 << 44) as f64;
         const MOST_LAYERS: i64 = 1 << 16;
         let Self { inputs, hidden, projected, layers, .. } = self;
-        require(inputs > 0 && (1..=hidden).contains(&projected) && (1..=MOST_LAYERS).contains(&layers))?;
+        require(inputs > 0 && hidden > 0 && projected > 0 && (1..=MOST_LAYERS).contains(&layers))?;
         require((inputs + hidden) as f64 * hidden as f64 * (layers as f64) < MOST_WEIGHTS)?;
-        require(
-            (self.input_mode == CUDNN_LINEAR_INPUT || inputs == hidden)
-                && (self.cell == CUDNN_LSTM || !self.has_projection()),
-        )?;
+        require(self.input_mode == CUDNN_LINEAR_INPUT || inputs == hidden)?;
+        if projected > hidden || (self.cell != CUDNN_LSTM && self.has_projection()) {
+            return Err(Error::unsupported("only an LSTM's state can be projected, and only to a smaller size"));
+        }
         self.element.floating("a recurrent network").map(|_| self)
     }
 
