@@ -4,6 +4,7 @@ mod audit;
 mod cache;
 mod commands;
 mod crates;
+mod cudnn;
 mod device;
 mod emulator;
 mod errors;

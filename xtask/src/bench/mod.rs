@@ -28,6 +28,7 @@ const SECTIONS: &[Section] = &[
     ("cold", builds::cold),
     ("launch", overhead::launches),
     ("gemm", overhead::gemms),
+    ("convolution", overhead::convolutions),
     ("code", code::compare),
     ("montgomery", hand_written::montgomery),
     ("warp-reduction", hand_written::warp_reduction),

@@ -19,6 +19,11 @@ pub fn gemms(bench: &Bench) -> Result<()> {
     compare(bench, include_str!("gemms.cu"), "-lcublas,cublasLt", &calls)
 }
 
+pub fn convolutions(bench: &Bench) -> Result<()> {
+    let calls = ["cudnnConvolutionForward", "cudnnConvolutionBackwardData"];
+    compare(bench, include_str!("convolutions.cu"), "-lcudnn", &calls)
+}
+
 /// `source` measures `calls`, in this order, with `turns.h`.
 fn compare(bench: &Bench, source: &str, libraries: &str, calls: &[&str]) -> Result<()> {
     fs::write(bench.folder.join("turns.h"), include_str!("turns.h"))?;
