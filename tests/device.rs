@@ -55,3 +55,19 @@ fn run_time_source_has_what_nvrtc_gives_it() {
         __global__ void k(half* o) { for (int i : {1, 2}) o[i] = twice(i); }";
     with_kernel(source).hipify("nvcc --gfx gfx942 --ptx --device-only-source -default-device kernel.cu").succeeds();
 }
+
+#[test]
+fn the_typed_overloads_are_there_in_each_cuda_version() {
+    let sandbox = with_kernel(
+        "__device__ int variable;
+        __global__ void kernel() {}
+        void host(cudaGraphNode_t node, cudaMemLocation location, size_t* bytes, int* number) {
+          cudaGraphMemcpyNodeSetParamsToSymbol(node, variable, number, 4, 0, cudaMemcpyHostToDevice);
+          cudaOccupancyAvailableDynamicSMemPerBlock(bytes, kernel, 1, 32);
+          cudaMemPrefetchAsync(number, 4, location, 0);
+        }",
+    );
+    for version in ["11.8", "13.0"] {
+        sandbox.hipify("nvcc --gfx gfx942 --ptx kernel.cu").env("CARGO_HIPIFY_CUDA_VERSION", version).succeeds();
+    }
+}

@@ -81,6 +81,18 @@ template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleDown(Value valu
 }
 } // namespace cub
 
+namespace rocprim {
+__HIPIFY_DEVICE unsigned __warp_lane() { return __hipify::warp_lane(); }
+
+// Logical warps of these sizes start anew in each warp of 32.
+#define __HIPIFY_ROW(size) template <> __HIPIFY_DEVICE unsigned detail::logical_lane_id<size>() { return __warp_lane() % size; }
+#define __HIPIFY_THREE(first) __HIPIFY_ROW(first) __HIPIFY_ROW((first + 1)) __HIPIFY_ROW((first + 2))
+__HIPIFY_ROW(3) __HIPIFY_THREE(5) __HIPIFY_THREE(9) __HIPIFY_THREE(12) __HIPIFY_ROW(15)
+__HIPIFY_THREE(17) __HIPIFY_THREE(20) __HIPIFY_THREE(23) __HIPIFY_THREE(26) __HIPIFY_THREE(29)
+#undef __HIPIFY_THREE
+#undef __HIPIFY_ROW
+} // namespace rocprim
+
 // Transposing through the whole block gives the same result, and works for any number of warps.
 #define block_load_warp_transpose block_load_transpose
 #define block_store_warp_transpose block_store_transpose
@@ -95,6 +107,16 @@ template <int Threads, class Value> __HIPIFY_DEVICE Value ShuffleDown(Value valu
 #undef block_load_direct_warp_striped
 #undef block_store_direct_warp_striped
 #undef BlockExchange
+
+// The first three are what the others include, which must see the real `lane_id`.
+#include <hipcub/block/block_merge_sort.hpp>
+#include <hipcub/iterator/cache_modified_input_iterator.hpp>
+#include <hipcub/warp/warp_exchange.hpp>
+#define lane_id __warp_lane
+#include <hipcub/warp/warp_load.hpp>
+#include <hipcub/warp/warp_merge_sort.hpp>
+#include <hipcub/warp/warp_store.hpp>
+#undef lane_id
 
 namespace cub {
 template <class Value, int Width, int Items, bool TimeSliced = false, int Height = 1, int Depth = 1, int = 0>

@@ -13,6 +13,16 @@ inline cudaError_t cudaMallocAsync(void** pointer, size_t size, cudaMemPool_t po
   return ::cudaMallocFromPoolAsync(pointer, size, pool, stream);
 }
 
+// From CUDA 13 on, these are the only forms.
+#if CUDART_VERSION < 13000
+inline cudaError_t cudaMemAdvise(const void* pointer, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
+  return ::cudaMemAdvise_v2(pointer, size, advice, location);
+}
+inline cudaError_t cudaMemPrefetchAsync(const void* pointer, size_t size, cudaMemLocation location, unsigned flags, cudaStream_t stream = 0) {
+  return ::cudaMemPrefetchAsync_v2(pointer, size, location, flags, stream);
+}
+#endif
+
 #define __HIPIFY_TYPED template <class Value> inline cudaError_t
 __HIPIFY_TYPED cudaMalloc(Value** pointer, size_t size) { return ::cudaMalloc((void**)pointer, size); }
 __HIPIFY_TYPED cudaMallocHost(Value** pointer, size_t size, unsigned flags = 0) { return ::cudaHostAlloc((void**)pointer, size, flags); }
@@ -55,6 +65,26 @@ __HIPIFY_TYPED cudaMemcpyFromSymbolAsync(void* to, const Value& symbol, size_t s
 }
 __HIPIFY_TYPED cudaGetSymbolAddress(void** address, const Value& symbol) { return ::cudaGetSymbolAddress(address, (const void*)&symbol); }
 __HIPIFY_TYPED cudaGetSymbolSize(size_t* size, const Value& symbol) { return ::cudaGetSymbolSize(size, (const void*)&symbol); }
+__HIPIFY_TYPED cudaLibraryGetGlobal(Value** address, size_t* size, cudaLibrary_t library, const char* name) {
+  return ::cudaLibraryGetGlobal((void**)address, size, library, name);
+}
+
+// A graph's copies to and from a variable. `parameters` come first, and `arguments` passes them on.
+#define __HIPIFY_ROW(name, parameters, arguments)                                                  \
+  __HIPIFY_TYPED name##ToSymbol(__HIPIFY_LIST parameters, const Value& symbol, const void* from, size_t size, size_t offset, cudaMemcpyKind kind) { \
+    return ::name##ToSymbol(__HIPIFY_LIST arguments, (const void*)&symbol, from, size, offset, kind); \
+  }                                                                                                \
+  __HIPIFY_TYPED name##FromSymbol(__HIPIFY_LIST parameters, void* to, const Value& symbol, size_t size, size_t offset, cudaMemcpyKind kind) { \
+    return ::name##FromSymbol(__HIPIFY_LIST arguments, to, (const void*)&symbol, size, offset, kind); \
+  }
+__HIPIFY_ROW(cudaGraphAddMemcpyNode, (cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, size_t count), (node, graph, after, count))
+__HIPIFY_ROW(cudaGraphMemcpyNodeSetParams, (cudaGraphNode_t node), (node))
+__HIPIFY_ROW(cudaGraphExecMemcpyNodeSetParams, (cudaGraphExec_t executable, cudaGraphNode_t node), (executable, node))
+#undef __HIPIFY_ROW
+
+__HIPIFY_TYPED cudaUserObjectCreate(cudaUserObject_t* object, Value* owned, unsigned references, unsigned flags) {
+  return ::cudaUserObjectCreate(object, owned, [](void* it) { delete static_cast<Value*>(it); }, references, flags);
+}
 #undef __HIPIFY_TYPED
 
 // Events and graphs
@@ -88,6 +118,11 @@ __HIPIFY_TYPED cudaFuncSetAttribute(Kernel* kernel, cudaFuncAttribute attribute,
 }
 __HIPIFY_TYPED cudaFuncSetCacheConfig(Kernel* kernel, cudaFuncCache config) { return ::cudaFuncSetCacheConfig((const void*)kernel, config); }
 __HIPIFY_TYPED cudaFuncSetSharedMemConfig(Kernel* kernel, cudaSharedMemConfig config) { return ::cudaFuncSetSharedMemConfig((const void*)kernel, config); }
+__HIPIFY_TYPED cudaFuncGetName(const char** name, Kernel* kernel) { return ::cudaFuncGetName(name, (const void*)kernel); }
+__HIPIFY_TYPED cudaGetKernel(cudaKernel_t* handle, Kernel* kernel) { return ::cudaGetKernel(handle, (const void*)kernel); }
+__HIPIFY_TYPED cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared_bytes, Kernel* kernel, int blocks, int threads) {
+  return ::cudaOccupancyAvailableDynamicSMemPerBlock(shared_bytes, (const void*)kernel, blocks, threads);
+}
 __HIPIFY_TYPED cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, Kernel kernel, int threads, size_t shared_bytes) {
   return ::cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, (const void*)kernel, threads, shared_bytes);
 }
