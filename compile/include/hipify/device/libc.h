@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../vector_types.h"
+#include "synchronization.h"
 
 extern "C" {
 __device__ int printf(const char*, ...);
@@ -56,10 +57,6 @@ __assert_fail(const char* condition, const char* file, unsigned line, const char
   __builtin_trap();
 }
 
-// From gfx11 on the cycle counter is too short to time anything, so the steady clock stands in.
-__HIPIFY_DEVICE long long clock64() {
-  return __HIPIFY_GFX_MAJOR__ >= 11 ? __builtin_readsteadycounter() : __builtin_readcyclecounter();
-}
 static __HIPIFY_DEVICE long clock() { return clock64(); }
 
 #if defined(__CUDACC_RTC__)

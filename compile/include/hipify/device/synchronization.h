@@ -1,4 +1,4 @@
-// Barriers, fences and sleeping.
+// Barriers, fences, the clock and sleeping.
 #pragma once
 
 #include "warp.h"
@@ -42,6 +42,11 @@ __HIPIFY_UNLESS_OWN bool syncthreads_and(bool predicate) { return __syncthreads_
 __HIPIFY_DEVICE void __barrier_sync(unsigned) { __syncthreads(); }
 __HIPIFY_DEVICE void __barrier_sync_count(unsigned name, unsigned threads) {
   __asm__ volatile("barrier.sync %0, %1;" : : "r"(name), "r"(threads) : "memory");
+}
+
+// From gfx11 on the cycle counter is too short to time anything, so the steady clock stands in.
+__HIPIFY_DEVICE long long clock64() {
+  return __HIPIFY_GFX_MAJOR__ >= 11 ? __builtin_readsteadycounter() : __builtin_readcyclecounter();
 }
 
 #if __HIPIFY_SINCE_SM(70)

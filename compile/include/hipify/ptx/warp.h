@@ -13,7 +13,7 @@ namespace __hipify::ptx {
 
 __HIPIFY_DEVICE u32 lane() { return warp_lane(); }
 __HIPIFY_DEVICE u32 thread_rank() { return threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z); }
-__HIPIFY_DEVICE u64 cycles() { return __builtin_readcyclecounter(); }
+__HIPIFY_DEVICE u64 cycles() { return clock64(); }
 
 __HIPIFY_DEVICE u64 nanoseconds() {
 #if defined(__gfx908__) || defined(__gfx90a__)
