@@ -164,6 +164,9 @@ mod tests {
     #[test]
     fn enums_are_converted_by_table() {
         assert_eq!(CUBLAS_OP_T.to_rocm().ok().map(|operation| operation.0), Some(112));
+        assert!(
+            cudaDevP2PAttrAccessSupported.to_rocm().is_ok_and(|it| it == hipDevP2PAttrAccessSupported && it.0 == 1)
+        );
         assert!(CUmemorytype_enum::from_rocm(hipMemoryTypeUnified).is_ok_and(|it| it == CU_MEMORYTYPE_UNIFIED));
         assert!(
             matches!(CUBLAS_OP_CONJG.to_rocm(), Err(Error::Explained(_, text)) if text.contains("CUBLAS_OP_CONJG"))
