@@ -58,6 +58,13 @@ impl Plans {
         self.known.get(&key).cloned().map_or_else(|| self.add(key, description), Ok)
     }
 
+    /// hipBLASLt also offers kernels that it then cannot load, as Debian's does with ROCm 6.4.
+    #[cold]
+    pub unsafe fn reject(&mut self, description: &Description) -> Result {
+        self.known.insert(description.key()?, None);
+        Ok(())
+    }
+
     #[inline(never)]
     unsafe fn add(&mut self, key: Key, description: &Description) -> Result<Option<Rc<Plan>>> {
         let problem = description.problem()?;

@@ -62,9 +62,14 @@ pub unsafe fn cublasLtMatmul(
     cublas::require(handle)?;
     let workspace_bytes = if workspace.is_null() { 0 } else { workspace_bytes };
     let description = Description { operation, layouts: [a_layout, b_layout, c_layout, d_layout], workspace_bytes };
-    lane::with(stream, |lane| match lane.plans.find(&description)? {
-        Some(plan) => plan.run([alpha, beta], [a, b, c, d], content(operation)?.bias, workspace, stream),
-        None => staged::run(lane, &description.problem()?, [alpha, beta], [a, b, c, d]),
+    lane::with(stream, |lane| {
+        if let Some(plan) = lane.plans.find(&description)? {
+            match plan.run([alpha, beta], [a, b, c, d], content(operation)?.bias, workspace, stream) {
+                Err(Error::Hipblas(_)) => lane.plans.reject(&description)?,
+                result => return result,
+            }
+        }
+        staged::run(lane, &description.problem()?, [alpha, beta], [a, b, c, d])
     })
 }
 

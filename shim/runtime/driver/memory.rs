@@ -47,6 +47,11 @@ pub unsafe fn cuMemAlloc_v2(address: *mut CUdeviceptr, size: usize) -> Result {
     if size == 0 { Err(Error::InvalidValue) } else { hipMalloc(address.cast(), size) }
 }
 
+/// An empty allocation has the address 0, which ROCm 6 refuses.
+pub unsafe fn cuMemFreeAsync(address: CUdeviceptr, stream: CUstream) -> Result {
+    if address == 0 { Ok(()) } else { hipFreeAsync(address as *mut c_void, stream) }
+}
+
 /// HIP takes the pitch from the texture units, and fails or crashes on a GPU that has none.
 pub unsafe fn allocate_rows(address: *mut *mut c_void, pitch: *mut usize, width: usize, rows: usize) -> Result {
     let padded = width.checked_next_multiple_of(PITCH_ALIGNMENT).ok_or(hipErrorOutOfMemory)?;

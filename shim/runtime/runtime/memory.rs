@@ -15,6 +15,10 @@ pub unsafe fn cudaMalloc3D(block: *mut cudaPitchedPtr, extent: cudaExtent) -> Re
     put(block, ours)
 }
 
+pub unsafe fn cudaFreeAsync(address: *mut c_void, stream: cudaStream_t) -> Result {
+    driver::cuMemFreeAsync(address as CUdeviceptr, stream)
+}
+
 /// HIP refuses a size of 0, as the driver API does.
 pub unsafe fn cudaMallocManaged(address: *mut *mut c_void, size: usize, flags: u32) -> Result {
     if size == 0 { put(address, null_mut()) } else { hipMallocManaged(address, size, flags) }
