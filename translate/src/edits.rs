@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Refusal;
+use crate::{Refusal, lexer::newline_of};
 
 #[derive(Debug, Default)]
 pub struct Edits {
@@ -10,7 +10,7 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// Spans must not overlap. An empty one inserts.
+    /// Spans must not overlap. An empty one inserts, and its lines end as the source's do.
     pub fn replace(&mut self, span: Range<usize>, text: impl Into<Vec<u8>>) {
         self.replacements.push((span, text.into()));
     }
@@ -46,11 +46,14 @@ impl Edits {
             // Of two edits that overlap, as only broken code has them, the first holds.
             let Some(unchanged) = source.get(copied..span.start) else { continue };
             edited.extend_from_slice(unchanged);
-            edited.extend_from_slice(&text);
+            if span.is_empty() && text.contains(&b'\n') {
+                edited.extend(Vec::from_iter(text.split(|&byte| byte == b'\n')).join(newline_of(source).as_bytes()));
+            } else {
+                edited.extend_from_slice(&text);
+            }
             // A continuation gives a lost line back without ending a directive.
             let lost_lines = count_lines(&source[span.clone()]).saturating_sub(count_lines(&text));
-            let continuation: &[u8] = if source[span.clone()].contains(&b'\r') { b"\\\r\n" } else { b"\\\n" };
-            edited.extend(continuation.repeat(lost_lines));
+            (0..lost_lines).for_each(|_| edited.extend([b"\\", newline_of(&source[span.clone()]).as_bytes()].concat()));
             copied = span.end;
         }
         edited.extend_from_slice(&source[copied..part.end]);
@@ -63,5 +66,5 @@ impl Edits {
 }
 
 fn count_lines(text: &[u8]) -> usize {
-    memchr::memchr_iter(b'\n', text).count()
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n")).count()
 }

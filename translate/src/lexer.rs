@@ -3,7 +3,7 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr2, memmem};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 const LONGEST_RAW_DELIMITER: usize = 16;
@@ -45,7 +45,7 @@ impl Token {
     /// The token as the compiler reads it, without line continuations.
     pub fn text<'a>(&self, source: &'a [u8]) -> Cow<'a, [u8]> {
         let written = &source[self.span()];
-        if !written.contains(&b'\n') {
+        if !written.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
             return Cow::Borrowed(written);
         }
         let (mut text, mut at) = (Vec::new(), skip_continuations(written, 0));
@@ -60,6 +60,15 @@ impl Token {
 /// Where the program starts: after a byte order mark, if there is one.
 pub fn start_of_text(source: &[u8]) -> usize {
     if source.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 }
+}
+
+/// How the first line of `source` ends.
+pub fn newline_of(source: &[u8]) -> &'static str {
+    match memchr2(b'\n', b'\r', source).map(|end| &source[end..]) {
+        Some([b'\r', b'\n', ..]) => "\r\n",
+        Some([b'\r', ..]) => "\r",
+        _ => "\n",
+    }
 }
 
 /// `source` must be shorter than 4 GiB.
@@ -93,11 +102,12 @@ pub fn tokenize(source: &[u8]) -> Vec<Token> {
 /// The first place from `at` on that is not in a backslash and newline. Like compilers, it allows blanks between them.
 fn skip_continuations(source: &[u8], mut at: usize) -> usize {
     while source.get(at) == Some(&b'\\') {
-        let blanks = source[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
-        if source.get(at + 1 + blanks) != Some(&b'\n') {
-            break;
+        let newline = at + 1 + source[at + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        match source[newline..] {
+            [b'\r', b'\n', ..] => at = newline + 2,
+            [b'\r' | b'\n', ..] => at = newline + 1,
+            _ => break,
         }
-        at += blanks + 2;
     }
     at
 }
@@ -299,7 +309,9 @@ mod tests {
             let mut continued = source.clone();
             continued.insert_str(place.index(source.len() + 1), "\\\n");
             prop_assert_eq!(texts(&continued), texts(&source));
-            prop_assert_eq!(texts(&continued.replace('\n', "\r\n")), texts(&source));
+            for newline in ["\r\n", "\r"] {
+                prop_assert_eq!(texts(&continued.replace('\n', newline)), texts(&source));
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ mod code;
 mod default_arguments;
 mod dialect;
 mod edits;
+mod enum_casts;
 mod ignored;
 mod includes;
 mod inline_ptx;
@@ -19,6 +20,7 @@ mod member_templates;
 mod names;
 mod own_names;
 mod program;
+mod spin_locks;
 mod translator;
 
 use std::ops::Range;

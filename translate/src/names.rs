@@ -55,6 +55,10 @@ impl<'a> Renamer<'a> {
         match name {
             // HIP's device properties have AMD's numbers for the compute capability.
             b"major" | b"minor" if code.is_member(index) => _ = self.found.wrapped.insert(Library::Runtime),
+            // ROCm 6 has these for few pairs of types, and cuts the others down to `int`.
+            b"min" | b"max" if code.is_any(index + 1, b"(") => {
+                self.found.needs_dialect |= !own_names::is_in_scope(code, index) && !code.is_after(index, ">::");
+            }
             b"__global__" | b"__device__" | b"__host__" | b"__constant__" | b"dim3" => self.found.names_cuda = true,
             _ => {}
         }

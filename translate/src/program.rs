@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hipify_mappings::Library;
 
-use crate::{lexer::start_of_text, own_names::Declared};
+use crate::{lexer::{newline_of, start_of_text}, own_names::Declared};
 
 /// What cuDNN becomes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -93,8 +93,7 @@ impl Program {
 /// `text` with `lines` in front. Line numbers hold.
 pub fn with_prologue(text: &[u8], lines: &[&str]) -> Vec<u8> {
     let (byte_order_mark, rest) = text.split_at(start_of_text(text));
-    let uses_crlf = rest.split(|&byte| byte == b'\n').next().is_some_and(|line| line.ends_with(b"\r"));
-    let newline = if uses_crlf { "\r\n" } else { "\n" };
+    let newline = newline_of(rest);
     let renumbering = (!lines.is_empty()).then_some(&"#line 1");
     let prologue: String = lines.iter().chain(renumbering).flat_map(|line| [line, newline]).collect();
     [byte_order_mark, prologue.as_bytes(), rest].concat()

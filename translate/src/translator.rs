@@ -7,10 +7,11 @@ use crate::{
     code::Code,
     default_arguments,
     edits::Edits,
-    ignored, includes, inline_ptx, launches,
+    enum_casts, ignored, includes, inline_ptx, launches,
     lexer::{Kind, tokenize},
     linkage, member_templates,
     names::Renamer,
+    spin_locks,
 };
 
 /// `is_own` tells whether an include finds one of the program's files, which wins over a CUDA header of that name.
@@ -29,7 +30,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
     let code = Code::new(source, &tokens);
     let mut renamer = (mode == Mode::Standalone).then(|| Renamer::new(&code, program));
     let mut edits = Edits::default();
-    let mut names_a_differing_type = false;
+    let (mut differing_types, mut may_lock) = (Vec::new(), false);
     let mut launch_end = 0;
     for (index, token) in tokens.iter().enumerate() {
         if let Some(include) = Include::at(source, &tokens, index) {
@@ -45,8 +46,11 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
                     translation.unrepeatable = Some("uses the time or the date");
                 }
                 ignored::remove(&code, index, &name, &mut edits);
-                names_a_differing_type |= mode != Mode::Shim && linkage::differs(&name);
+                if mode != Mode::Shim && linkage::differs(&name) {
+                    differing_types.push(index);
+                }
                 if let Some(renamer) = &mut renamer {
+                    may_lock |= spin_locks::can_lock(&name);
                     renamer.name(&name, index, &mut edits);
                 }
             }
@@ -65,7 +69,11 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
         translation.program = renamer.found;
         translation.refusals.extend(renamer.refusals);
     }
-    let misread = if names_a_differing_type { linkage::check(&code) } else { Vec::new() };
+    if may_lock {
+        translation.refusals.extend(spin_locks::check(&code));
+    }
+    let mut misread = if differing_types.is_empty() { Vec::new() } else { linkage::check(&code) };
+    misread.extend(differing_types.into_iter().filter_map(|index| enum_casts::check(&code, index)));
     match mode {
         Mode::Native => misread.iter().for_each(|refusal| edits.refuse_if_compiled(refusal)),
         _ => translation.refusals.extend(misread),

@@ -189,14 +189,50 @@ fn c_functions_pass_no_type_that_differs() {
 }
 
 #[test]
+fn no_number_is_cast_to_an_enum_that_differs() {
+    let misread = [
+        "f((cublasOperation_t)1);",
+        "op = (cublasOperation_t)(flags & 1);",
+        "return static_cast<cublasOperation_t>(is_transposed);",
+        "f(h, cublasOperation_t(n));",
+    ];
+    assert_eq!(misread.map(refused), [["cublasOperation_t"]; 4]);
+    let safe = [
+        "f((cublasOperation_t)(t ? CUBLAS_OP_T : CUBLAS_OP_N), (cudnnStatus_t)0, (cudnnConvolutionFwdAlgo_t)i);",
+        "size = sizeof(cublasOperation_t) * 2; f((cudaMemcpyKind)n, (cudaDeviceProp*)p, cublasOperation_t());",
+        "int f(cublasOperation_t) const; void g(cublasOperation_t (*get)(int), function<cublasOperation_t(int)>);",
+        "struct Op { operator cublasOperation_t() const; };",
+    ];
+    assert_eq!(safe.map(refused).concat(), [""; 0]);
+}
+
+#[test]
+fn a_lock_that_would_stall_its_wavefront_is_refused() {
+    let stalling = [
+        "while (atomicCAS(lock, 0, 1) != 0) {}",
+        "if (i < n) { while (atomicExch(lock, 1) == 1); }",
+        "if (x == 0) { f(); } while (atomicCAS_block(lock, 0, 1)) __nanosleep(8);",
+        "do {} while (atomicCAS(lock, 0, 1));",
+    ];
+    assert_eq!(stalling.map(refused), [["while"]; 4]);
+    let safe = [
+        "if (threadIdx.x == 0) while (atomicCAS(lock, 0, 1)); if (lane == 0) { f(); while (atomicExch(lock, 1)); }",
+        "do { old = *p; } while (atomicCAS(p, old, old * 2) != old);",
+        "while (atomicCAS(&table[at], 0, key) != 0) at++; while (atomicCAS(&table[at++], 0, key));",
+        "while (!done) if (atomicCAS(lock, 0, 1) == 0) { done = true; atomicExch(lock, 0); }",
+    ];
+    assert_eq!(safe.map(refused).concat(), [""; 0]);
+}
+
+#[test]
 fn only_a_program_that_needs_our_headers_gets_them() {
     let prologue = |source| translation(source).program.prologue(true).join("\n");
-    let plain = "#ifndef __A_H__\n__global__ void k(int* p) { atomicAdd(p, __builtin_abs(1)); __syncthreads(); }";
+    let plain = "#ifndef __A_H__\n__global__ void k(int* p) { atomicAdd(p, std::min(__builtin_abs(1), 2)); __syncthreads(); }";
     assert_eq!(prologue(plain), "");
     assert_eq!(prologue("#if CUDART_VERSION > 1"), "#include <hipify/native/runtime.h>");
     assert_eq!(prologue("properties.major"), "#include <hipify/native/runtime.h>");
     assert_eq!(prologue("cuModuleLoad(&m, path)"), "#include <hipify/native/driver.h>");
-    for source in ["__shfl_sync(m, x, 0)", "#ifdef __CUDA_ARCH__", "float3 x;", "warpSize", "#include <cub/cub.cuh>"] {
+    for source in ["__shfl_sync(m, x, 0)", "#ifdef __CUDA_ARCH__", "float3 x;", "warpSize", "min(n, 1)", "#include <cub/cub.cuh>"] {
         assert!(prologue(source).starts_with("#include <hipify/dialect.h>"), "{source}");
     }
 }

@@ -23,8 +23,12 @@ pub fn below(path: &Utf8Path, out_dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
         entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_build_output())
     };
     let mut files = Vec::new();
-    for entry in WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted) {
-        let file = entry.map_err(Error::plain)?.into_path();
+    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
+        let file = match entry {
+            // A link that leads in a circle, or nowhere, has no file that could be missed.
+            Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(|it| !it.exists()) => continue,
+            entry => entry.map_err(Error::plain)?.into_path(),
+        };
         let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
         if (UNIT_EXTENSIONS.contains(&extension) || HEADER_EXTENSIONS.contains(&extension)) && file.is_file() {
             files.push(Utf8PathBuf::try_from(file).map_err(|error| Error::new(error, "rename it"))?);

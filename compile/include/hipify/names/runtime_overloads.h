@@ -40,4 +40,10 @@ hipError_t cudaLaunchKernel(Kernel* kernel, dim3 grid, dim3 block, void** argume
   return hipLaunchKernel((const void*)kernel, grid, block, arguments, shared_bytes, stream);
 }
 
+template <class Kernel>
+hipError_t cudaLaunchCooperativeKernel(Kernel* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes = 0,
+                                       hipStream_t stream = 0) {
+  return hipLaunchCooperativeKernel((const void*)kernel, grid, block, arguments, shared_bytes, stream);
+}
+
 } // extern "C++"

@@ -1,12 +1,12 @@
 // hipBLASLt, with what cuBLASLt has beyond it: row-major matrices, half-precision scaling and getters.
 #pragma once
 
-#include "half_bits.h"
 #include "hipblas.h"
 #include "notes.h"
 
 #include <hipblaslt/hipblaslt.h>
 
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -32,14 +32,19 @@ struct Attributes {
   void swap(int one, int other) { std::swap(values[one], values[other]); }
 };
 
-// Our keys for what a matmul descriptor is created with.
-enum { compute_type = -1, scale_type = -2 };
+// What a matmul descriptor is created with, and the operation on C, under the values that cuBLASLt's names have here.
+enum { compute_type = 0x10000, scale_type = 0x10001, c_operation = 0x10005 };
 
-// The attributes that hipBLASLt lacks, and that a program can still name, are hints.
-inline bool is_hint(int attribute) { return attribute >= 0x10000; }
+// Those, and hints. hipBLASLt never hears of them.
+inline bool is_ours(int attribute) { return attribute >= 0x10000; }
 
-// hipBLASLt never hears of these: `Problem` does what they ask.
-inline bool is_ours(int attribute) { return attribute < 0 || is_hint(attribute); }
+inline float widened(uint16_t half) {
+  const int exponent = half >> 10 & 31, fraction = half & 1023;
+  const float size = exponent == 31 ? (fraction ? NAN : INFINITY)
+                     : exponent     ? ldexpf(1024 + fraction, exponent - 25)
+                                    : ldexpf(fraction, -24);
+  return half >> 15 ? -size : size;
+}
 
 inline hipblasStatus_t note(const void* descriptor, int attribute, const void* value, size_t size) {
   if (!descriptor || !value) return HIPBLAS_STATUS_INVALID_VALUE;
@@ -58,6 +63,44 @@ hipblasStatus_t recall(const void* descriptor, int attribute, void* value, size_
   if (!value || size < noted.size()) return HIPBLAS_STATUS_INVALID_VALUE;
   std::memcpy(value, noted.data(), noted.size());
   return HIPBLAS_STATUS_SUCCESS;
+}
+
+inline bool is_in_rows(const Attributes& layout) {
+  return layout.get<int32_t>(HIPBLASLT_MATRIX_LAYOUT_ORDER, HIPBLASLT_ORDER_COL) == HIPBLASLT_ORDER_ROW;
+}
+
+// Reads a real alpha or beta.
+inline hipblasStatus_t read_factor(const void* factor, hipDataType type, bool is_on_device, hipStream_t stream,
+                                   double& value) {
+  union {
+    uint16_t half;
+    int32_t whole;
+    float single;
+    double wide;
+  } copy;
+  const size_t size = type == HIP_R_16F ? 2 : type == HIP_R_64F ? 8 : 4;
+  if (!factor) return HIPBLAS_STATUS_INVALID_VALUE;
+  if (!is_on_device)
+    std::memcpy(&copy, factor, size);
+  else if (hipMemcpyAsync(&copy, factor, size, hipMemcpyDeviceToHost, stream) || hipStreamSynchronize(stream))
+    return HIPBLAS_STATUS_EXECUTION_FAILED;
+  value = size == 2 ? widened(copy.half) : size == 8 ? copy.wide : type == HIP_R_32I ? double(copy.whole) : copy.single;
+  return HIPBLAS_STATUS_SUCCESS;
+}
+
+struct IsHandle {
+  bool is_hipblaslts = false;
+};
+
+// cuBLASLt takes a cuBLAS handle too. For that, hipBLASLt gets one that is kept for each GPU.
+inline hipblasLtHandle_t usable(hipblasLtHandle_t handle) {
+  int device = 0;
+  if (!handle || Notes<IsHandle>::get(handle).is_hipblaslts || hipGetDevice(&device)) return handle;
+  Notes<hipblasLtHandle_t, int>::change(device, [&](hipblasLtHandle_t& kept) {
+    if (!kept) hipblasLtCreate(&kept);
+    handle = kept;
+  });
+  return handle;
 }
 
 // A matmul as hipBLASLt must be given it: with every matrix in columns. A row-major matrix is its transpose in
@@ -83,7 +126,7 @@ public:
     bool in_rows[4];
     for (int matrix = 0; matrix < 4; matrix++) {
       const Attributes layout = Notes<Attributes>::get(layouts[matrix]);
-      in_rows[matrix] = layout.get<int32_t>(HIPBLASLT_MATRIX_LAYOUT_ORDER, HIPBLASLT_ORDER_COL) == HIPBLASLT_ORDER_ROW;
+      in_rows[matrix] = is_in_rows(layout);
       if (in_rows[matrix]) __HIPIFY_TRY(transpose(layout, layouts[matrix]));
     }
     if (!in_rows[0] && !in_rows[1] && !in_rows[2] && !in_rows[3]) return HIPBLAS_STATUS_SUCCESS;
@@ -119,23 +162,28 @@ public:
     return HIPBLAS_STATUS_SUCCESS;
   }
 
+  union Factor {
+    int32_t whole;
+    float single;
+    double wide;
+  };
+
   // Points `factor` to alpha or beta on the host, in hipBLASLt's type. `room` may then hold it.
-  hipblasStatus_t read(const void*& factor, double& room, hipStream_t stream) const {
+  hipblasStatus_t read(const void*& factor, Factor& room, hipStream_t stream) const {
     const hipDataType type = noted.get(scale_type, HIP_R_32F);
-    if (!factor) return HIPBLAS_STATUS_INVALID_VALUE;
-    if (pointer_mode() == HIPBLASLT_POINTER_MODE_DEVICE) {
-      const size_t size = type == HIP_R_16F ? 2 : type == HIP_R_64F ? 8 : 4;
-      if (hipMemcpyAsync(&room, factor, size, hipMemcpyDeviceToHost, stream) || hipStreamSynchronize(stream))
-        return HIPBLAS_STATUS_EXECUTION_FAILED;
-      factor = &room;
-    }
-    if (type != HIP_R_16F) return HIPBLAS_STATUS_SUCCESS;
     if (pointer_mode() == HIPBLASLT_POINTER_MODE_ALPHA_DEVICE_VECTOR_BETA_HOST)
-      return __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED, "hipBLASLt takes a vector of alphas only as floats");
-    uint16_t half;
-    std::memcpy(&half, factor, sizeof half);
-    const float wide = widened(half);
-    factor = std::memcpy(&room, &wide, sizeof wide);
+      return type == HIP_R_32F
+                 ? HIPBLAS_STATUS_SUCCESS
+                 : __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED, "hipBLASLt takes a vector of alphas only as floats");
+    double value;
+    __HIPIFY_TRY(read_factor(factor, type, pointer_mode() == HIPBLASLT_POINTER_MODE_DEVICE, stream, value));
+    if (type == HIP_R_64F)
+      room.wide = value;
+    else if (type == HIP_R_32I)
+      room.whole = int32_t(value);
+    else
+      room.single = float(value);
+    factor = &room;
     return HIPBLAS_STATUS_SUCCESS;
   }
 
@@ -184,7 +232,14 @@ inline size_t hipifyBlasLtGetVersion() { return CUBLAS_VERSION; }
 // Without a GPU, hipBLASLt ends the process.
 inline hipblasStatus_t hipifyBlasLtCreate(hipblasLtHandle_t* handle) {
   int devices = 0;
-  return hipGetDeviceCount(&devices) || devices == 0 ? HIPBLAS_STATUS_NOT_INITIALIZED : hipblasLtCreate(handle);
+  __HIPIFY_TRY(hipGetDeviceCount(&devices) || devices == 0 ? HIPBLAS_STATUS_NOT_INITIALIZED : hipblasLtCreate(handle));
+  hipify::Notes<hipify::lt::IsHandle>::set(*handle, {true});
+  return HIPBLAS_STATUS_SUCCESS;
+}
+
+inline hipblasStatus_t hipifyBlasLtDestroy(hipblasLtHandle_t handle) {
+  hipify::Notes<hipify::lt::IsHandle>::forget(handle);
+  return hipblasLtDestroy(handle);
 }
 
 inline hipblasStatus_t hipifyMatrixLayoutCreate(hipblasLtMatrixLayout_t* layout, hipDataType type, uint64_t rows,
@@ -222,10 +277,14 @@ inline hipblasStatus_t hipifyMatrixLayoutGetAttribute(hipblasLtMatrixLayout_t la
 
 inline hipblasStatus_t hipifyMatmulDescCreate(hipblasLtMatmulDesc_t* operation, hipblasComputeType_t compute,
                                               hipDataType scale) {
+  if (compute == HIPBLAS_COMPUTE_32I && scale != HIP_R_32I)
+    return __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED,
+                           "hipBLASLt scales a product of integers only by integers; build with `--libraries shim`");
   __HIPIFY_TRY(hipify::lt::Problem::create(operation, compute, scale));
   hipify::lt::Attributes attributes;
   attributes.set(hipify::lt::compute_type, compute);
   attributes.set(hipify::lt::scale_type, scale);
+  attributes.set(hipify::lt::c_operation, HIPBLAS_OP_N);
   hipify::Notes<hipify::lt::Attributes>::set(*operation, attributes);
   return HIPBLAS_STATUS_SUCCESS;
 }
@@ -249,6 +308,11 @@ inline hipblasStatus_t hipifyMatmulDescSetAttribute(hipblasLtMatmulDesc_t operat
       number != HIPBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F && number != HIPBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F)
     return __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED,
                            "hipBLASLt has no block scales in cuBLASLt's layout; scale whole matrices, rows or columns");
+  const int key = attribute;
+  if ((key == hipify::lt::compute_type || key == hipify::lt::scale_type || key == hipify::lt::c_operation) &&
+      number != hipify::Notes<hipify::lt::Attributes>::get(operation).get(key, number))
+    return __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED,
+                           "hipBLASLt neither transposes C nor changes the types of a descriptor; create a new one");
   __HIPIFY_TRY(hipify::lt::Problem::forward(operation, attribute, value, size));
   return hipify::lt::note(operation, attribute, value, size);
 }
@@ -264,7 +328,7 @@ inline hipblasStatus_t hipifyMatmulDescGetAttribute(hipblasLtMatmulDesc_t operat
 inline hipblasStatus_t hipifyMatmulPreferenceSetAttribute(hipblasLtMatmulPreference_t preference,
                                                           hipblasLtMatmulPreferenceAttributes_t attribute,
                                                           const void* value, size_t size) {
-  return hipify::lt::is_hint(attribute) ? HIPBLAS_STATUS_SUCCESS
+  return hipify::lt::is_ours(attribute) ? HIPBLAS_STATUS_SUCCESS
                                         : hipblasLtMatmulPreferenceSetAttribute(preference, attribute, value, size);
 }
 
@@ -276,8 +340,11 @@ inline hipblasStatus_t hipifyMatmulAlgoGetHeuristic(hipblasLtHandle_t handle, hi
   hipify::lt::Problem problem(operation, a, b, c, d);
   __HIPIFY_TRY(problem.put_in_columns());
   const hipblasLtMatrixLayout_t* layouts = problem.layouts;
-  return hipblasLtMatmulAlgoGetHeuristic(handle, problem.operation, layouts[0], layouts[1], layouts[2], layouts[3],
-                                         preference, wanted, results, count);
+  __HIPIFY_TRY(hipblasLtMatmulAlgoGetHeuristic(hipify::lt::usable(handle), problem.operation, layouts[0], layouts[1],
+                                               layouts[2], layouts[3], preference, wanted, results, count));
+  return *count ? HIPBLAS_STATUS_SUCCESS
+                : __HIPIFY_REFUSE(HIPBLAS_STATUS_NOT_SUPPORTED,
+                                  "hipBLASLt has no kernel for this matmul on this GPU; build with `--libraries shim`");
 }
 
 inline hipblasStatus_t hipifyMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t operation, const void* alpha,
@@ -287,17 +354,20 @@ inline hipblasStatus_t hipifyMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDes
                                     const hipblasLtMatmulAlgo_t* algorithm, void* workspace, size_t workspace_size,
                                     hipStream_t stream) {
   hipify::lt::Problem problem(operation, a_layout, b_layout, c_layout, d_layout);
-  double alpha_room, beta_room;
+  hipify::lt::Problem::Factor alpha_room, beta_room;
   __HIPIFY_TRY(problem.put_in_columns());
   __HIPIFY_TRY(problem.read(alpha, alpha_room, stream));
   __HIPIFY_TRY(problem.read(beta, beta_room, stream));
   if (problem.is_swapped) std::swap(a, b);
   const hipblasLtMatrixLayout_t* layouts = problem.layouts;
-  return hipblasLtMatmul(handle, problem.operation, alpha, a, layouts[0], b, layouts[1], beta, c ? c : d, layouts[2], d,
+  return hipblasLtMatmul(hipify::lt::usable(handle), problem.operation, alpha, a, layouts[0], b, layouts[1], beta, c ? c : d, layouts[2], d,
                          layouts[3], algorithm, workspace, workspace_size, stream);
 }
 
+#include "matrix_transform.h"
+
 #define hipblasLtCreate hipifyBlasLtCreate
+#define hipblasLtDestroy hipifyBlasLtDestroy
 #define hipblasLtMatmul hipifyMatmul
 #define hipblasLtMatmulAlgoGetHeuristic hipifyMatmulAlgoGetHeuristic
 #define hipblasLtMatmulDescCreate hipifyMatmulDescCreate
@@ -309,6 +379,7 @@ inline hipblasStatus_t hipifyMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDes
 #define hipblasLtMatrixLayoutDestroy hipifyMatrixLayoutDestroy
 #define hipblasLtMatrixLayoutGetAttribute hipifyMatrixLayoutGetAttribute
 #define hipblasLtMatrixLayoutSetAttribute hipifyMatrixLayoutSetAttribute
+#define hipblasLtMatrixTransform hipifyMatrixTransform
 
 #if defined(HIPIFY_CUDA_NAMES)
 #include <hipify/names/cublaslt.h>

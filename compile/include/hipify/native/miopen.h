@@ -13,13 +13,16 @@
 
 #include "dnn/activation.h"
 #include "dnn/arithmetic.h"
+#include "dnn/batch_norm.h"
 #include "dnn/convolution.h"
 #include "dnn/convolution_descriptor.h"
 #include "dnn/dropout.h"
 #include "dnn/graph.h"
+#include "dnn/local_response.h"
 #include "dnn/loss.h"
-#include "dnn/normalization.h"
 #include "dnn/pooling.h"
+#include "dnn/reduction.h"
+#include "dnn/softmax.h"
 #include "dnn/tensor.h"
 
 inline size_t hipifyDnnGetVersion() { return CUDNN_VERSION; }
@@ -41,16 +44,23 @@ inline size_t hipifyDnnGetCudartVersion() { return CUDART_VERSION; }
 #define miopenConvolutionBiasActivationForward hipifyConvolutionBiasActivationForward
 #define miopenConvolutionForward hipifyConvolutionForward
 #define miopenConvolutionForwardGetWorkSpaceSize hipifyConvolutionForwardGetWorkSpaceSize
+#define miopenCreateLRNDescriptor hipifyCreateLRNDescriptor
 #define miopenDeriveBNTensorDescriptor hipifyDeriveBNTensorDescriptor
 #define miopenDestroyActivationDescriptor hipifyDestroyActivationDescriptor
 #define miopenDestroyConvolutionDescriptor hipifyDestroyConvolutionDescriptor
+#define miopenDestroyDropoutDescriptor hipifyDestroyDropoutDescriptor
 #define miopenDestroyPoolingDescriptor hipifyDestroyPoolingDescriptor
+#define miopenDestroyReduceTensorDescriptor hipifyDestroyReduceTensorDescriptor
 #define miopenGetConvolutionForwardOutputDim hipifyGetConvolutionForwardOutputDim
 #define miopenGetPoolingForwardOutputDim hipifyGetPoolingForwardOutputDim
 #define miopenGetPoolingNdForwardOutputDim hipifyGetPoolingNdForwardOutputDim
+#define miopenGetReduceTensorDescriptor hipifyGetReduceTensorDescriptor
+#define miopenReduceTensor hipifyReduceTensor
 #define miopenScaleTensor hipifyScaleTensor
 #define miopenSet4dTensorDescriptorEx hipifySet4dTensorDescriptorEx
 #define miopenSetDropoutDescriptor hipifySetDropoutDescriptor
+#define miopenSetLRNDescriptor hipifySetLRNDescriptor
+#define miopenSetReduceTensorDescriptor hipifySetReduceTensorDescriptor
 #define miopenSetTensor hipifySetTensor
 #define miopenSoftmaxBackward_V2 hipifySoftmaxBackward
 #define miopenSoftmaxForward_V2 hipifySoftmaxForward

@@ -1,9 +1,11 @@
-// Activations and softmax.
+// Activations.
 #pragma once
 
-#include "arithmetic.h"
+#include "job.h"
 
 #include <cmath>
+
+constexpr miopenActivationMode_t hipifyActivationSwish = __HIPIFY_UNLISTED(miopenActivationMode_t, 6);
 
 namespace hipify {
 namespace dnn {
@@ -11,14 +13,37 @@ namespace dnn {
 struct Activation {
   miopenActivationMode_t mode = miopenActivationLOGISTIC;
   miopenNanPropagation_t nan = MIOPEN_NOT_PROPAGATE_NAN;
-  double coefficient = 0;
-};
+  double coefficient = 0, swish_beta = 1;
 
-inline void activate(Job& job, miopenActivationDescriptor_t descriptor, Tensor x, Tensor y) {
-  job.then([&] {
-    return miopenActivationForward(job.handle, descriptor, &one, x.descriptor, x.data, &zero, y.descriptor, y.data);
-  });
-}
+  bool clips() const { return mode == miopenActivationRELU || mode == miopenActivationCLIPPEDRELU; }
+
+  double parameter() const {
+    return mode == miopenActivationRELU ? INFINITY : mode == hipifyActivationSwish ? swish_beta : coefficient;
+  }
+
+  Formula forward() const {
+    const char* y = clips()                            ? "lesser(greater(x, 0, r), p, r)"
+                    : mode == miopenActivationLOGISTIC ? "sigmoid(x)"
+                    : mode == miopenActivationTANH     ? "tanh(x)"
+                    : mode == miopenActivationELU      ? "x > 0 ? x : p * expm1(x)"
+                    : mode == hipifyActivationSwish    ? "x * sigmoid(p * x)"
+                                                       : "x";
+    return {std::string("const Real x = a(); return ") + y + ";", parameter(), 0, double(nan == MIOPEN_PROPAGATE_NAN)};
+  }
+
+  // Like cuDNN, it reads either the input or the output.
+  void backward(Job& job, Tensor x, Tensor y, Tensor dy, const Target& dx) const {
+    const bool reads_input = clips() || mode == hipifyActivationSwish;
+    const char* body = clips()                            ? "return a() > 0 && a() <= p ? b() : 0;"
+                       : mode == miopenActivationLOGISTIC ? "return b() * a() * (1 - a());"
+                       : mode == miopenActivationTANH     ? "return b() * (1 - a() * a());"
+                       : mode == miopenActivationELU      ? "return a() >= 0 ? b() : b() * (a() + p);"
+                                                          : "Real x = p * a(); return b() * sigmoid(x) * (1 + x * sigmoid(-x));";
+    job.require(mode != miopenActivationPASTHRU);
+    job.require_alike({reads_input ? x : y, dy, dx.tensor});
+    job.map({body, parameter()}, {reads_input ? x : y, dy}, dx);
+  }
+};
 
 } // namespace dnn
 } // namespace hipify
@@ -26,13 +51,25 @@ inline void activate(Job& job, miopenActivationDescriptor_t descriptor, Tensor x
 inline miopenStatus_t hipifySetActivationDescriptor(miopenActivationDescriptor_t descriptor,
                                                     miopenActivationMode_t mode, miopenNanPropagation_t nan,
                                                     double coefficient) {
-  // MIOpen's ReLU multiplies by 0 or 1, which makes -0 of a negative number and NaN of minus infinity.
-  const bool is_relu = mode == miopenActivationRELU;
-  if (nan == MIOPEN_PROPAGATE_NAN && (is_relu || mode == miopenActivationCLIPPEDRELU)) hipify::dnn::warn_of_nan("ReLU");
-  // Its tanh is `beta * tanh(alpha * x)`.
-  const double alpha = is_relu ? INFINITY : mode == miopenActivationTANH ? 1 : coefficient;
-  __HIPIFY_TRY(miopenSetActivationDescriptor(descriptor, is_relu ? miopenActivationCLIPPEDRELU : mode, alpha, 1, 1));
-  hipify::Notes<hipify::dnn::Activation>::set(descriptor, {mode, nan, coefficient});
+  using hipify::dnn::Activation;
+  if (!descriptor) return miopenStatusBadParm;
+  const Activation noted = {mode, nan, coefficient, hipify::Notes<Activation>::get(descriptor).swish_beta};
+  hipify::Notes<Activation>::set(descriptor, noted);
+  // MIOpen's ReLU multiplies by 0 or 1, which makes NaN of minus infinity. Its tanh is `beta * tanh(alpha * x)`.
+  return miopenSetActivationDescriptor(descriptor, noted.clips() ? miopenActivationCLIPPEDRELU : mode,
+                                       mode == miopenActivationTANH ? 1 : noted.parameter(), 1, 1);
+}
+
+inline miopenStatus_t hipifySetActivationDescriptorSwishBeta(miopenActivationDescriptor_t descriptor, double beta) {
+  using hipify::dnn::Activation;
+  if (!descriptor) return miopenStatusBadParm;
+  hipify::Notes<Activation>::change(descriptor, [&](Activation& noted) { noted.swish_beta = beta; });
+  return miopenStatusSuccess;
+}
+
+inline miopenStatus_t hipifyGetActivationDescriptorSwishBeta(miopenActivationDescriptor_t descriptor, double* beta) {
+  if (!descriptor || !beta) return miopenStatusBadParm;
+  *beta = hipify::Notes<hipify::dnn::Activation>::get(descriptor).swish_beta;
   return miopenStatusSuccess;
 }
 
@@ -54,12 +91,21 @@ inline miopenStatus_t hipifyActivationForward(miopenHandle_t handle, miopenActiv
                                               const void* alpha, miopenTensorDescriptor_t x_descriptor, const void* x,
                                               const void* beta, miopenTensorDescriptor_t y_descriptor, void* y) {
   using namespace hipify::dnn;
+  const Activation noted = hipify::Notes<Activation>::get(descriptor);
   Job job(handle);
+  const Tensor in(x_descriptor, x);
+  const Target out = job.target(alpha, beta, {y_descriptor, y});
+  job.require(descriptor && noted.mode != miopenActivationPASTHRU);
+  job.require_alike({in, out.tensor});
+  const auto suits = [](const Shape& shape) { return shape.type == miopenFloat && shape.is_packed(); };
+  if (!suits(in.shape()) || !suits(out.tensor.shape()) || !out.is_plain() || noted.nan == MIOPEN_PROPAGATE_NAN ||
+      noted.mode == hipifyActivationSwish) {
+    job.map(noted.forward(), {in}, out);
+    return job.finish();
+  }
   job.flattens = true;
-  job.require(Shape(x_descriptor).sizes == Shape(y_descriptor).sizes);
-  const Tensor in = job.input(x_descriptor, x), out = job.output(alpha, beta, y_descriptor, y);
-  activate(job, descriptor, in, out);
-  return job.finish();
+  const miopenTensorDescriptor_t both = job.input(in).descriptor;
+  return job.finish([&] { return miopenActivationForward(handle, descriptor, &one, both, x, &zero, both, y); });
 }
 
 inline miopenStatus_t hipifyActivationBackward(miopenHandle_t handle, miopenActivationDescriptor_t descriptor,
@@ -69,51 +115,8 @@ inline miopenStatus_t hipifyActivationBackward(miopenHandle_t handle, miopenActi
                                                miopenTensorDescriptor_t dx_descriptor, void* dx) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.flattens = true;
-  const Tensor out = job.input(y_descriptor, y), d_out = job.input(dy_descriptor, dy);
-  Tensor in = job.input(x_descriptor, x);
-  // At 0 cuDNN's ELU has the slope of its right side, and MIOpen's that of its left. Only the sign of x counts.
-  const Activation noted = hipify::Notes<Activation>::get(descriptor);
-  if (noted.mode == miopenActivationELU && noted.coefficient != 1) {
-    const Shape shape(x_descriptor);
-    const Tensor nudged = job.scratch(shape);
-    job.fill(nudged, ldexpf(1, shape.type == miopenHalf ? -24 : -126));
-    add(job, nudged, 1, in);
-    in = nudged;
-  }
-  const Tensor d_in = job.output(alpha, beta, dx_descriptor, dx);
-  return job.finish([&] {
-    return miopenActivationBackward(handle, descriptor, &one, out.descriptor, out.data, d_out.descriptor, d_out.data,
-                                    in.descriptor, in.data, &zero, d_in.descriptor, d_in.data);
-  });
-}
-
-inline miopenStatus_t hipifySoftmaxForward(miopenHandle_t handle, const void* alpha,
-                                           miopenTensorDescriptor_t x_descriptor, const void* x, const void* beta,
-                                           miopenTensorDescriptor_t y_descriptor, void* y,
-                                           miopenSoftmaxAlgorithm_t algorithm, miopenSoftmaxMode_t mode) {
-  using namespace hipify::dnn;
-  Job job(handle);
-  job.flattens = true;
-  const Tensor in = job.input(x_descriptor, x), out = job.output(alpha, beta, y_descriptor, y);
-  return job.finish([&] {
-    return miopenSoftmaxForward_V2(handle, &one, in.descriptor, in.data, &zero, out.descriptor, out.data, algorithm,
-                                   mode);
-  });
-}
-
-inline miopenStatus_t hipifySoftmaxBackward(miopenHandle_t handle, const void* alpha,
-                                            miopenTensorDescriptor_t y_descriptor, const void* y,
-                                            miopenTensorDescriptor_t dy_descriptor, const void* dy, const void* beta,
-                                            miopenTensorDescriptor_t dx_descriptor, void* dx,
-                                            miopenSoftmaxAlgorithm_t algorithm, miopenSoftmaxMode_t mode) {
-  using namespace hipify::dnn;
-  Job job(handle);
-  job.flattens = true;
-  const Tensor out = job.input(y_descriptor, y), d_out = job.input(dy_descriptor, dy),
-               d_in = job.output(alpha, beta, dx_descriptor, dx);
-  return job.finish([&] {
-    return miopenSoftmaxBackward_V2(handle, &one, out.descriptor, out.data, d_out.descriptor, d_out.data, &zero,
-                                    d_in.descriptor, d_in.data, algorithm, mode);
-  });
+  job.require(descriptor);
+  hipify::Notes<Activation>::get(descriptor)
+      .backward(job, {x_descriptor, x}, {y_descriptor, y}, {dy_descriptor, dy}, job.target(alpha, beta, {dx_descriptor, dx}));
+  return job.finish();
 }

@@ -39,14 +39,17 @@ public:
     std::vector<int> sizes(out.sizes.size());
     job.then([&] { return hipifyGetConvolutionNdForwardOutputDim(descriptor, x, w, (int)sizes.size(), sizes.data()); });
     job.require(sizes == out.sizes);
+    job.also_takes = miopenBFloat16;
+    if (in.type != filter.type || in.type != out.type)
+      job.then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen convolves only tensors of one type"); });
     int device = 0;
-    job.then([&] { return Job::checked(hipGetDevice(&device)); });
+    job.then([&] { return hipGetDevice(&device) ? miopenStatusNotInitialized : miopenStatusSuccess; });
     const std::vector<std::vector<int>> problem = {
-        {device, direction, in.type, out.type}, in.sizes, filter.sizes, noted.pads, noted.strides, noted.dilations};
+        {device, direction, in.type}, in.sizes, filter.sizes, noted.pads, noted.strides, noted.dilations};
     using Solutions = Notes<miopenConvSolution_t, std::vector<std::vector<int>>>;
     solution = Solutions::get(problem);
     if (solution.solution_id != 0) return;
-    const miopenTensorDescriptor_t packed[] = {job.packed(in), job.packed(filter), job.packed(out)};
+    const miopenTensorDescriptor_t packed[] = {job.for_miopen(in), job.for_miopen(filter), job.for_miopen(out)};
     job.then([&] { return choose(packed[0], packed[1], packed[2]); });
     Solutions::set(problem, solution);
   }
@@ -54,7 +57,7 @@ public:
   void run(Tensor x, Tensor w, Tensor y, void* workspace, size_t size) {
     if (!workspace || size < solution.workspace_size) workspace = job.scratch(size = solution.workspace_size);
     const bool is_flipped = noted.mode == hipifyFlippedConvolution;
-    const Tensor used = is_flipped ? job.scratch(filter) : w;
+    const Tensor used = is_flipped ? job.scratch(w.shape()) : w;
     if (is_flipped && direction != backward_weights) flip(w, used);
     job.then([&] {
       const uint64_t id = solution.solution_id;
@@ -103,15 +106,11 @@ private:
     return count ? miopenStatusSuccess : __HIPIFY_NOT_IN_MIOPEN("MIOpen has no kernel for this convolution");
   }
 
-  // Reversing every spatial axis reverses the order of the taps. Each copy moves one tap of all filters.
   void flip(Tensor from, Tensor to) {
-    const size_t taps = filter.elements(2), bytes = filter.element_bytes(), pitch = taps * bytes;
-    for (size_t tap = 0; tap < taps; tap++)
-      job.then([&] {
-        return Job::checked(hipMemcpy2DAsync((char*)to.data + pitch - (tap + 1) * bytes, pitch,
-                                             (char*)from.data + tap * bytes, pitch, bytes, filter.elements() / taps,
-                                             hipMemcpyDeviceToDevice, job.stream));
-      });
+    job.gather({"Position there = here;"
+                "for (int axis = 2; axis < axes; axis++) there.at[axis] = a.of.sizes[axis] - 1 - here.at[axis];"
+                "return a(there);"},
+               {from}, {to});
   }
 };
 
@@ -125,8 +124,8 @@ inline miopenStatus_t hipifyConvolutionForward(miopenHandle_t handle, const void
                                                const void* beta, miopenTensorDescriptor_t y_descriptor, void* y,
                                                void* workspace, size_t size) {
   hipify::dnn::Pass pass(handle, hipify::dnn::Pass::forward, descriptor, x_descriptor, w_descriptor, y_descriptor);
-  pass.run(pass.job.input(x_descriptor, x), pass.job.input(w_descriptor, w),
-           pass.job.output(alpha, beta, y_descriptor, y), workspace, size);
+  pass.run(pass.job.input({x_descriptor, x}), pass.job.input({w_descriptor, w}),
+           pass.job.output(alpha, beta, {y_descriptor, y}), workspace, size);
   return pass.job.finish();
 }
 
@@ -137,8 +136,8 @@ hipifyConvolutionBackwardData(miopenHandle_t handle, const void* alpha, miopenTe
                               miopenTensorDescriptor_t dx_descriptor, void* dx, void* workspace, size_t size) {
   hipify::dnn::Pass pass(handle, hipify::dnn::Pass::backward_data, descriptor, dx_descriptor, w_descriptor,
                          dy_descriptor);
-  pass.run(pass.job.output(alpha, beta, dx_descriptor, dx), pass.job.input(w_descriptor, w),
-           pass.job.input(dy_descriptor, dy), workspace, size);
+  pass.run(pass.job.output(alpha, beta, {dx_descriptor, dx}), pass.job.input({w_descriptor, w}),
+           pass.job.input({dy_descriptor, dy}), workspace, size);
   return pass.job.finish();
 }
 
@@ -151,8 +150,8 @@ inline miopenStatus_t hipifyConvolutionBackwardWeights(miopenHandle_t handle, co
                                                        void* workspace, size_t size) {
   hipify::dnn::Pass pass(handle, hipify::dnn::Pass::backward_weights, descriptor, x_descriptor, dw_descriptor,
                          dy_descriptor);
-  pass.run(pass.job.input(x_descriptor, x), pass.job.output(alpha, beta, dw_descriptor, dw),
-           pass.job.input(dy_descriptor, dy), workspace, size);
+  pass.run(pass.job.input({x_descriptor, x}), pass.job.output(alpha, beta, {dw_descriptor, dw}),
+           pass.job.input({dy_descriptor, dy}), workspace, size);
   return pass.job.finish();
 }
 
@@ -162,7 +161,10 @@ inline miopenStatus_t hipifyConvolutionBackwardBias(miopenHandle_t handle, const
                                                     void* db) {
   using namespace hipify::dnn;
   Job job(handle);
-  const Tensor d_out = job.input(dy_descriptor, dy), d_bias = job.output(alpha, beta, db_descriptor, db);
+  job.flattens = true;
+  const Shape bias(db_descriptor);
+  job.require(bias.size(1) == Shape(dy_descriptor).size(1) && bias.elements() == (size_t)bias.size(1));
+  const Tensor d_out = job.input({dy_descriptor, dy}), d_bias = job.output(alpha, beta, {db_descriptor, db});
   return job.finish([&] {
     return miopenConvolutionBackwardBias(handle, &one, d_out.descriptor, d_out.data, &zero, d_bias.descriptor,
                                          d_bias.data);
@@ -178,16 +180,19 @@ inline miopenStatus_t hipifyConvolutionBiasActivationForward(
     miopenActivationDescriptor_t activation, miopenTensorDescriptor_t y_descriptor, void* y) {
   using namespace hipify::dnn;
   Job job(handle);
-  const Tensor sum = job.scratch(Shape(y_descriptor));
+  const Shape shape(y_descriptor);
+  const Tensor product = job.scratch(Shape(shape.type, shape.sizes));
+  job.require(activation);
   job.then([&] {
-    return hipifyConvolutionForward(handle, alpha1, x_descriptor, x, w_descriptor, w, descriptor, algorithm, &zero,
-                                    sum.descriptor, sum.data, workspace, size);
+    return hipifyConvolutionForward(handle, &one, x_descriptor, x, w_descriptor, w, descriptor, algorithm, &zero,
+                                    product.descriptor, product.data, workspace, size);
   });
-  if (job.factor(alpha2) != 0) add(job, sum, job.factor(alpha2), job.input(z_descriptor, z));
-  add(job, sum, 1, job.input(bias_descriptor, bias));
-  return job.finish([&] {
-    return hipifyActivationForward(handle, activation, &one, sum.descriptor, sum.data, &zero, y_descriptor, y);
-  });
+  const double z_factor = job.factor(alpha2, product);
+  const Tensor addend = z_factor == 0 ? product : Tensor(z_descriptor, z);
+  job.map({"return p * a() + (q == 0 ? 0 : q * b()) + c();", job.factor(alpha1, product), z_factor},
+          {product, addend, {bias_descriptor, bias}}, {product});
+  job.map(hipify::Notes<Activation>::get(activation).forward(), {product}, {{y_descriptor, y}});
+  return job.finish();
 }
 
 inline miopenStatus_t hipifyConvolutionForwardGetWorkSpaceSize(miopenHandle_t handle, miopenTensorDescriptor_t w,

@@ -32,6 +32,8 @@ inline miopenStatus_t hipifySetConvolutionNdDescriptor(miopenConvolutionDescript
                                                        miopenConvolutionMode_t mode, miopenDataType_t compute) {
   if (axes < 1 || !pads || !strides || !dilations || (mode != miopenConvolution && mode != hipifyFlippedConvolution))
     return miopenStatusBadParm;
+  for (int axis = 0; axis < axes; axis++)
+    if (pads[axis] < 0 || strides[axis] < 1 || dilations[axis] < 1) return miopenStatusBadParm;
   // MIOpen forgets the group count here.
   int groups;
   __HIPIFY_TRY(miopenGetConvolutionGroupCount(descriptor, &groups));

@@ -11,6 +11,65 @@ struct Pooling {
   std::vector<int> windows, pads, strides;
   miopenPoolingMode_t mode = miopenPoolingMax;
   miopenNanPropagation_t nan = MIOPEN_NOT_PROPAGATE_NAN;
+
+  bool is_maximum() const { return mode != miopenPoolingAverage && mode != miopenPoolingAverageInclusive; }
+
+  // Pools `large` to `small`, whose size is the caller's: its last windows may hang over the edge. `body` can use what
+  // is defined here.
+  Formula formula(Job& job, const Shape& large, const Shape& small, const char* body) const {
+    job.require(large.sizes.size() == windows.size() + 2 && small.sizes.size() == large.sizes.size());
+    job.require(large.size(0) == small.size(0) && large.size(1) == small.size(1) && windows.size() <= 3);
+    std::vector<int> numbers = {1, 1, 1, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    for (size_t axis = 0; axis < windows.size() && axis < 3; axis++) {
+      const int values[] = {windows[axis], pads[axis], strides[axis], large.size(axis + 2), small.size(axis + 2)};
+      for (size_t kind = 0; kind < 5; kind++) numbers[kind * 3 + axis] = values[kind];
+    }
+    const std::string walks = R"(
+      const int *window = n, *pad = n + 3, *stride = n + 6, *large = n + 9, *small = n + 12;
+      const bool counts_padding = p, keeps_nan = r;
+      const auto walk = [&](auto first, auto end, auto visit) {
+        Position at = here;
+        for (at.at[2] = first(0); at.at[2] < end(0); at.at[2]++)
+          for (at.at[3] = first(1); at.at[3] < end(1); at.at[3]++)
+            for (at.at[4] = first(2); at.at[4] < end(2); at.at[4]++) visit(at);
+      };
+      const auto start = [&](const Position& output, int i) { return output.at[i + 2] * stride[i] - pad[i]; };
+      const auto for_window = [&](auto visit) {
+        walk([&](int i) { return most(start(here, i), 0); },
+             [&](int i) { return least(start(here, i) + window[i], large[i]); }, visit);
+      };
+      const auto for_windows_over = [&](auto visit) {
+        walk([&](int i) { return most(here.at[i + 2] + pad[i] - window[i] + stride[i], 0) / stride[i]; },
+             [&](int i) { return least((here.at[i + 2] + pad[i]) / stride[i] + 1, small[i]); }, visit);
+      };
+      const auto divisor = [&](const Position& output) {
+        int size = 1;
+        for (int i = 0; i < 3; i++) {
+          const int margin = counts_padding ? pad[i] : 0, from = start(output, i);
+          size *= most(least(from + window[i], large[i] + margin) - most(from, -margin), 0);
+        }
+        return size;
+      };
+      const auto place = [&](const Position& output, const Position& input) {
+        int place = 0;
+        for (int i = 0; i < 3; i++) place = place * window[i] + input.at[i + 2] - start(output, i);
+        return place;
+      };
+      // As in cuDNN, the search starts from the lowest finite value.
+      Real best = sizeof(Real) == 4 ? -__FLT_MAX__ : -__DBL_MAX__, sum = 0;
+      const auto find_best = [&] {
+        int found = -1;
+        for_window([&](const Position& input) {
+          const Real value = a(input);
+          const bool wins = value > best || (keeps_nan && value != value && best == best);
+          if (wins) best = value;
+          if (wins || found < 0) found = place(here, input);
+        });
+        return found;
+      };
+    )";
+    return {walks + body, double(mode == miopenPoolingAverageInclusive), 0, double(nan == MIOPEN_PROPAGATE_NAN), numbers};
+  }
 };
 
 } // namespace dnn
@@ -22,16 +81,13 @@ inline miopenStatus_t hipifySetPoolingNdDescriptor(miopenPoolingDescriptor_t des
   if (axes < 1 || !windows || !pads || !strides) return miopenStatusBadParm;
   for (int axis = 0; axis < axes; axis++)
     if (windows[axis] < 1 || pads[axis] < 0 || strides[axis] < 1) return miopenStatusBadParm;
+  const hipify::dnn::Pooling noted = {{windows, windows + axes}, {pads, pads + axes}, {strides, strides + axes}, mode, nan};
   // MIOpen's maximum is the deterministic one too.
-  const bool is_maximum = mode != miopenPoolingAverage && mode != miopenPoolingAverageInclusive;
-  if (is_maximum && nan == MIOPEN_PROPAGATE_NAN) hipify::dnn::warn_of_nan("max pooling");
-  __HIPIFY_TRY(
-      miopenSetNdPoolingDescriptor(descriptor, is_maximum ? miopenPoolingMax : mode, axes, windows, pads, strides));
-  hipify::Notes<hipify::dnn::Pooling>::set(
-      descriptor, {{windows, windows + axes}, {pads, pads + axes}, {strides, strides + axes}, mode, nan});
+  __HIPIFY_TRY(miopenSetNdPoolingDescriptor(descriptor, noted.is_maximum() ? miopenPoolingMax : mode, axes, windows, pads,
+                                            strides));
+  hipify::Notes<hipify::dnn::Pooling>::set(descriptor, noted);
   // The default of 8 bits overflows.
-  __HIPIFY_TRY(miopenSetPoolingIndexType(descriptor, miopenIndexUint32));
-  return miopenSetPoolingWorkSpaceIndexMode(descriptor, miopenPoolingWorkspaceIndexImage);
+  return miopenSetPoolingIndexType(descriptor, miopenIndexUint32);
 }
 
 inline miopenStatus_t hipifySetPooling2dDescriptor(miopenPoolingDescriptor_t descriptor, miopenPoolingMode_t mode,
@@ -92,38 +148,47 @@ inline miopenStatus_t hipifyPoolingForward(miopenHandle_t handle, miopenPoolingD
                                            const void* alpha, miopenTensorDescriptor_t x_descriptor, const void* x,
                                            const void* beta, miopenTensorDescriptor_t y_descriptor, void* y) {
   using namespace hipify::dnn;
+  const Pooling noted = hipify::Notes<Pooling>::get(descriptor);
+  const Shape large(x_descriptor), small(y_descriptor);
   Job job(handle);
-  const Tensor in = job.input(x_descriptor, x), out = job.output(alpha, beta, y_descriptor, y);
-  return job.finish([&] {
-    return miopenPoolingForward(handle, descriptor, &one, in.descriptor, in.data, &zero, out.descriptor, out.data,
-                                false, nullptr, 0);
-  });
+  const Target out = job.target(alpha, beta, {y_descriptor, y});
+  // MIOpen drops NaN, and has windows only where they fit.
+  std::vector<int> fitting(4);
+  const auto suits = [](const Shape& shape) { return shape.type == miopenFloat && shape.is_packed(); };
+  if (suits(large) && suits(small) && out.is_plain() && !(noted.is_maximum() && noted.nan == MIOPEN_PROPAGATE_NAN) &&
+      !hipifyGetPoolingNdForwardOutputDim(descriptor, x_descriptor, 4, fitting.data()) && fitting == small.sizes) {
+    const miopenTensorDescriptor_t from = job.input({x_descriptor, x}).descriptor, to = job.output(out).descriptor;
+    return job.finish(
+        [&] { return miopenPoolingForward(handle, descriptor, &one, from, x, &zero, to, y, false, nullptr, 0); });
+  }
+  const char* body = noted.is_maximum() ? "find_best(); return best;"
+                                        : "for_window([&](auto& input) { sum += a(input); }); return sum / divisor(here);";
+  job.gather(noted.formula(job, large, small, body), {{x_descriptor, x}}, out);
+  return job.finish();
 }
 
+// MIOpen's needs indices that its forward call has left in a workspace, which cuDNN's callers do not keep.
 inline miopenStatus_t hipifyPoolingBackward(miopenHandle_t handle, miopenPoolingDescriptor_t descriptor,
                                             const void* alpha, miopenTensorDescriptor_t, const void*,
                                             miopenTensorDescriptor_t dy_descriptor, const void* dy,
                                             miopenTensorDescriptor_t x_descriptor, const void* x, const void* beta,
                                             miopenTensorDescriptor_t dx_descriptor, void* dx) {
   using namespace hipify::dnn;
+  const Pooling noted = hipify::Notes<Pooling>::get(descriptor);
+  const Shape large(dx_descriptor), small(dy_descriptor);
   Job job(handle);
-  const Tensor d_out = job.input(dy_descriptor, dy), d_in = job.output(alpha, beta, dx_descriptor, dx);
-  const miopenPoolingMode_t mode = hipify::Notes<Pooling>::get(descriptor).mode;
-  void* indices = nullptr;
-  // Only a forward pass tells MIOpen where each maximum was.
-  if (mode != miopenPoolingAverage && mode != miopenPoolingAverageInclusive) {
-    const Tensor in = job.input(x_descriptor, x), out = job.scratch(Shape(dy_descriptor));
-    size_t size = 0;
-    job.then([&] { return miopenPoolingGetWorkSpaceSizeV2(descriptor, out.descriptor, &size); });
-    indices = job.scratch(size);
-    job.then([&] {
-      return miopenPoolingForward(handle, descriptor, &one, in.descriptor, in.data, &zero, out.descriptor, out.data,
-                                  true, indices, size);
-    });
+  const Tensor d_out(dy_descriptor, dy);
+  const Target d_in = job.target(alpha, beta, {dx_descriptor, dx});
+  if (!noted.is_maximum()) {
+    const char* body = "for_windows_over([&](auto& output) { sum += a(output) / divisor(output); }); return sum;";
+    job.gather(noted.formula(job, large, small, body), {d_out}, d_in);
+    return job.finish();
   }
-  // It reads neither x nor y.
-  return job.finish([&] {
-    return miopenPoolingBackward(handle, descriptor, &one, d_out.descriptor, d_out.data, d_out.descriptor, d_out.data,
-                                 d_in.descriptor, d_in.data, &zero, d_in.descriptor, d_in.data, indices);
-  });
+  const Tensor in(x_descriptor, x), places = job.scratch(Shape(miopenInt32, small.sizes));
+  job.require_alike({in, d_in.tensor});
+  job.gather(noted.formula(job, large, small, "return find_best();"), {in}, {places});
+  const char* body =
+      "for_windows_over([&](auto& output) { if (b(output) == place(output, here)) sum += a(output); }); return sum;";
+  job.gather(noted.formula(job, large, small, body), {d_out, places}, d_in);
+  return job.finish();
 }

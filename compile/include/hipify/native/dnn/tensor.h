@@ -36,6 +36,17 @@ struct Shape {
     }
   }
 
+  int size(size_t axis) const { return axis < sizes.size() ? sizes[axis] : 1; }
+
+  bool broadcasts_to(const Shape& other) const {
+    for (size_t axis = 0; axis < sizes.size(); axis++)
+      if (sizes[axis] != 1 && sizes[axis] != other.size(axis)) return false;
+    return true;
+  }
+
+  // The type that sums and statistics of it have.
+  miopenDataType_t real() const { return type == miopenDouble ? type : miopenFloat; }
+
   size_t elements(size_t first_axis = 0) const {
     size_t count = 1;
     for (size_t axis = first_axis; axis < sizes.size(); axis++) count *= sizes[axis];
@@ -58,8 +69,11 @@ struct Shape {
 
   miopenStatus_t write(miopenTensorDescriptor_t descriptor) const {
     if (type > miopenInt64) return __HIPIFY_NOT_IN_MIOPEN("MIOpen lacks this data type");
-    if (sizes.empty() || sizes.size() > 8) return miopenStatusBadParm;
-    return miopenSetTensorDescriptor(descriptor, type, (int)sizes.size(), sizes.data(), strides.data());
+    if (!descriptor || sizes.empty() || sizes.size() > 8) return miopenStatusBadParm;
+    // MIOpen refuses a stride of 0 even where there is no second element.
+    std::vector<int> steps = strides;
+    for (size_t axis = 0; axis < sizes.size(); axis++) steps[axis] += sizes[axis] == 1 && steps[axis] == 0;
+    return miopenSetTensorDescriptor(descriptor, type, (int)sizes.size(), sizes.data(), steps.data());
   }
 };
 
@@ -71,6 +85,9 @@ inline miopenStatus_t hipifySetTensorNdDescriptorEx(miopenTensorDescriptor_t des
   if (layout != miopenTensorNCHW && layout != miopenTensorNHWC)
     return __HIPIFY_NOT_IN_MIOPEN("only the layouts NCHW and NHWC are translated");
   if (rank < 1 || !sizes) return miopenStatusBadParm;
+  double elements = 1;
+  for (int axis = 0; axis < rank; axis++) elements *= sizes[axis];
+  if (!(elements > 0 && elements / sizes[0] <= INT32_MAX)) return miopenStatusBadParm;
   return hipify::dnn::Shape(type, {sizes, sizes + rank}, layout).write(descriptor);
 }
 
