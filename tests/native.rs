@@ -27,6 +27,7 @@ fn assert_prints_as_on_nvidia(name: &str) {
 #[test]
 fn the_runtime_and_driver_keep_their_meaning() {
     assert_prints_as_on_nvidia("runtime");
+    assert_prints_as_on_nvidia("overloads");
 }
 
 #[test]
@@ -40,7 +41,6 @@ fn cudnn_keeps_its_meaning() {
 }
 
 #[test]
-#[ignore = "MIOpen compiles each of its kernels first, which takes minutes"]
 fn every_cudnn_wrapper_keeps_its_meaning() {
     assert_prints_as_on_nvidia("dnn_layers");
 }
@@ -64,6 +64,7 @@ fn every_name_that_is_not_refused_compiles() {
     let sandbox = Sandbox::new();
     sandbox.write("all.cpp", source);
     sandbox.hipify(&format!("{NVCC} -c all.cpp -Xcompiler -w")).succeeds();
+    sandbox.hipify(&format!("{NVCC} --ptx -x cu all.cpp -w")).succeeds();
 }
 
 fn use_of(row: &Row, native: &Native) -> Option<String> {
@@ -116,15 +117,54 @@ fn host_files_agree_with_cuda_files_on_the_types() {
 }
 
 #[test]
+fn what_rocm_would_get_wrong_is_refused_at_run_time() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cpp",
+        r#"#include <cstdio>
+        #include <cublasLt.h>
+        #include <cudnn.h>
+        int main() {
+          cublasLtMatmulDesc_t operation;
+          const cublasLtEpilogue_t mask = CUBLASLT_EPILOGUE_RELU_AUX;
+          printf("%d", cublasLtMatmulDescCreate(&operation, CUBLAS_COMPUTE_32I, CUDA_R_32F) == CUBLAS_STATUS_NOT_SUPPORTED);
+          cublasLtMatmulDescCreate(&operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+          printf("%d", cublasLtMatmulDescSetAttribute(operation, CUBLASLT_MATMUL_DESC_EPILOGUE, &mask, sizeof mask) ==
+                           CUBLAS_STATUS_NOT_SUPPORTED);
+          cudnnHandle_t handle;
+          cudnnTensorDescriptor_t x;
+          cudnnBackendDescriptor_t backend;
+          double one = 1, zero = 0, *values;
+          cudnnCreate(&handle), cudnnCreateTensorDescriptor(&x), cudaMalloc(&values, 16);
+          printf("%d", cudnnSetTensor4dDescriptor(x, CUDNN_TENSOR_NCHW, CUDNN_DATA_FP8_E4M3, 1, 2, 1, 1) ==
+                           CUDNN_STATUS_NOT_SUPPORTED);
+          cudnnSetTensor4dDescriptor(x, CUDNN_TENSOR_NCHW, CUDNN_DATA_DOUBLE, 1, 2, 1, 1);
+          printf("%d", cudnnSoftmaxForward(handle, CUDNN_SOFTMAX_LOG, CUDNN_SOFTMAX_MODE_CHANNEL, &one, x, values, &zero, x,
+                                           values) == CUDNN_STATUS_NOT_SUPPORTED);
+          printf("%d", cudnnBackendCreateDescriptor(CUDNN_BACKEND_RESAMPLE_DESCRIPTOR, &backend) == CUDNN_STATUS_NOT_SUPPORTED);
+        }"#,
+    );
+    sandbox.hipify(&format!("{NVCC} a.cpp -o program")).succeeds();
+    let ran = emulated(&sandbox.path("program"), "gfx90a").finish();
+    assert_eq!(ran.stdout, "11111");
+    for cause in ["only by integers", "bit mask", "data type", "double precision", "CUDNN_BACKEND_RESAMPLE_DESCRIPTOR"]
+    {
+        assert!(ran.stderr.contains(cause), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn only_code_that_is_compiled_is_refused() {
     let sandbox = Sandbox::new();
     let source = "#include <cudnn.h>\n#if RNN\nauto f = cudnnSetRNNDescriptor_v8();\n#endif\n\
-        #if EXPORT\nextern \"C\" int g(cudnnDataType_t type) { return 0; }\n#endif\nint cuInit = 0;\n";
+        #if EXPORT\nextern \"C\" int g(cudnnDataType_t type) { return 0; }\n#endif\n\
+        #if CAST\nauto type = (cudnnDataType_t)0;\n#endif\nint cuInit = 0;\n";
     for file in ["a.cu", "a.cpp"] {
         sandbox.write(file, source);
         let compile = |flag: &str| sandbox.hipify(&format!("{NVCC} -c {file} {flag}"));
         compile("").succeeds();
         compile("-DRNN").fails_with(&[&format!("{file}:3:"), "lays out the gates", "--libraries shim"]);
         compile("-DEXPORT").fails_with(&[&format!("{file}:6:"), "passes `cudnnDataType_t`"]);
+        compile("-DCAST").fails_with(&[&format!("{file}:9:"), "casts a number to `cudnnDataType_t`"]);
     }
 }

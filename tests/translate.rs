@@ -41,7 +41,7 @@ fn a_simple_program_becomes_plain_hip() {
 
 #[test]
 fn translations_print_what_their_sources_print_on_nvidia() {
-    for (name, libraries) in [("runtime", &[][..]), ("run_time_source", &["-lhiprtc"])] {
+    for (name, libraries) in [("runtime", &[][..]), ("overloads", &[]), ("run_time_source", &["-lhiprtc"])] {
         let (sandbox, source) = (Sandbox::new(), fixture(&format!("native/{name}.cu")));
         sandbox.hipify("translate -o out").arg(&source).succeeds();
         let expected = fs::read_to_string(source.with_extension("expected")).unwrap();
@@ -123,8 +123,46 @@ fn no_input_is_overwritten() {
 }
 
 #[test]
+fn a_file_that_links_give_several_names_stays_one_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "src/one.h",
+        "#pragma once\n#include \"a/one.h\"\n#include \"b/one.h\"\nstruct One { cudaStream_t s; };\n",
+    );
+    sandbox.write("src/MAIN.CU", format!("#include \"one.h\"\n#include \"far/two.h\"\n{PLAIN}"));
+    sandbox.write("elsewhere/two.h", "cudaEvent_t two;");
+    sandbox.write("elsewhere/three.h", "cudaEvent_t three;");
+    for (target, link) in [(".", "src/a"), (".", "src/b"), ("../elsewhere", "src/far"), ("nowhere", "src/broken.h")] {
+        symlink(target, sandbox.path(link)).unwrap();
+    }
+    sandbox.hipify("translate src -o out").succeeds();
+    assert!(read(&sandbox, "out/far/three.h").ends_with("hipEvent_t three;"));
+    fs::rename(sandbox.path("out/MAIN.CU"), sandbox.path("out/main.cu")).unwrap();
+    assert_eq!(built_by_hipcc(&sandbox, "main.cu", &[]), "10");
+    sandbox.hipify("nvcc --ptx -x cu src/MAIN.CU").succeeds();
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("nested.cu", format!("int x =\n{}1{};", "(".repeat(100_000), ")".repeat(100_000)));
+    fs::File::create(sandbox.path("large.cu")).unwrap().set_len((64 << 20) + 1).unwrap();
+    sandbox.write("wide.cu", b"\xff\xfei\0n\0t\0");
+    sandbox.write("endless.cu", "#include \"endless.cu\"");
+    for command in ["translate", "nvcc --ptx"] {
+        let message =
+            sandbox.hipify(&format!("{command} nested.cu")).fails_with(&["nested.cu:2:1001", "limit of 1000"]);
+        assert!(message.len() < 1000);
+        sandbox.hipify(&format!("{command} large.cu")).fails_with(&["limit of 64 MiB"]);
+        sandbox.hipify(&format!("{command} wide.cu")).fails_with(&["UTF-16", "save it as UTF-8"]);
+    }
+    sandbox.hipify("nvcc --ptx endless.cu").fails_with(&["endless.cu:1:", "nested too deeply"]);
+}
+
+#[test]
 fn no_needless_byte_changes() {
-    let cases: [(&[u8], &[u8]); 5] = [
+    let cases: [(&[u8], &[u8]); 6] = [
+        (b"#include <cuda.h>\r#define F cuda\\\rFree\r", b"#include <hip/hip_runtime.h>\r#define F hipFree\\\r\r"),
         (
             b"\xef\xbb\xbfcudaFree(p);\r\n\r\n",
             b"\xef\xbb\xbf#include <hip/hip_runtime.h>\r\n#line 1\r\nhipFree(p);\r\n\r\n",

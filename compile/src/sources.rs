@@ -1,6 +1,9 @@
 //! A file and the project's headers that it names, read and translated.
 
-use std::collections::BTreeMap;
+use std::{
+    collections::{BTreeMap, VecDeque},
+    os::unix::fs::MetadataExt,
+};
 
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use hipify_cache::{FileState, Inputs};
@@ -10,6 +13,9 @@ use crate::{Error, Result, Scratch, lookups, messages};
 
 /// More are of no help, and each costs a walk over its file.
 pub(crate) const MOST_REFUSALS_SHOWN: usize = 200;
+
+/// Links that lead in a circle give a file paths without end. The compiler's include guards stop long before this.
+const MOST_PATHS_TO_A_FILE: usize = 16;
 
 /// The project's own include folders, in order.
 #[derive(Debug, Clone, Default)]
@@ -60,10 +66,15 @@ impl Sources {
 
     /// Translates `path` and every project header that it reaches, in any `#if` branch.
     pub fn add(&mut self, path: &Utf8Path) -> Result<()> {
-        let mut pending = vec![path.to_owned()];
-        while let Some(path) = pending.pop() {
+        let (mut pending, mut paths_to) = (VecDeque::from([path.to_owned()]), BTreeMap::new());
+        while let Some(path) = pending.pop_front() {
             let key = normalized(&path)?;
             if self.files.contains_key(&key) {
+                continue;
+            }
+            let paths = paths_to.entry(path.metadata().map(|file| (file.dev(), file.ino())).ok()).or_insert(0);
+            *paths += 1;
+            if *paths > MOST_PATHS_TO_A_FILE {
                 continue;
             }
             let (state, content) = read_source(&path)?;

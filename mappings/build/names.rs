@@ -63,7 +63,16 @@ fn alias(row: &Row, action: Action, native: &Native, writer: &Writer) -> Option<
         (Declaration::Macro(_), _) if row.action.is_none() || action == Action::Keep => writer.item(row, &[]),
         (_, Action::Refuse(reason)) => refusal(row, reason),
         // Unlike a macro, a typedef lets the program name a variable after one type and still use the other.
-        (Declaration::Alias(_), Action::Rename(target) | Action::Wrap(target)) => format!("typedef {target} {name};"),
+        (Declaration::Alias(_), Action::Rename(target) | Action::Wrap(target)) => {
+            let theirs = native.pairings[0].rocm.get(target).map(|row| &row.declaration);
+            let is_tag = matches!(theirs, Some(Declaration::Enum { typedef: false }));
+            format!("typedef {}{target} {name};", if is_tag { "enum " } else { "" })
+        }
+        // `enum cudaError` needs the macro. A translation has renamed that, and may have a variable of this name.
+        (Declaration::Enum { .. }, Action::Rename(target) | Action::Wrap(target)) => format!(
+            "#if defined(__cplusplus) && !defined(__HIPIFY_NATIVE__)\ntypedef {target} {name};\n#else\n\
+             #define {name} {target}\n#endif"
+        ),
         (_, Action::Rename(target) | Action::Wrap(target)) => format!("#define {name} {target}"),
         (Declaration::Function { signature, .. }, Action::Rewrite(call)) => forwarder(name, signature, call),
         (Declaration::Function { signature, .. }, _) => {

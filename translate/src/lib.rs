@@ -36,6 +36,9 @@ pub const DIGESTS: [&str; 3] = [env!("SOURCE_DIGEST"), hipify_mappings::DIGEST, 
 /// Larger sources are refused.
 pub const MOST_SOURCE_BYTES: usize = 64 << 20;
 
+/// Brackets that are nested more deeply are refused. They can overflow the compiler's stack.
+const MOST_NESTING: usize = 1000;
+
 /// Who reads the translation.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Mode {

@@ -4,7 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use hipify_mappings::Library;
 
-use crate::{lexer::{newline_of, start_of_text}, own_names::Declared};
+use crate::{
+    lexer::{newline_of, start_of_text},
+    own_names::Declared,
+};
 
 /// What cuDNN becomes.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

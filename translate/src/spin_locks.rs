@@ -24,14 +24,14 @@ pub fn check(code: &Code) -> Vec<Refusal> {
             ends_of_work.insert(close + 1);
         } else if code.is_word(keyword, &["if"]) {
             if (index..close).any(|at| code.is_at(at, "==")) {
-                picked_until = picked_until.max(code.brackets().close(close + 1).unwrap_or(close + 1));
+                picked_until = picked_until.max(code.brackets().close(close + 1).unwrap_or(close + 2));
             }
             index = close;
         } else if code.is_word(keyword, &["while"]) {
             let is_assignment = |at| code.is_any(at, b"=") && !code.is_any(at - 1, b"=!<>") && !code.is_at(at, "==");
             let moves_on = (index..close).any(|at| is_assignment(at) || code.is_at(at, "++"));
             let locks = (index..close).any(|at| can_lock(&code.text(at)));
-            let is_alone = keyword <= picked_until;
+            let is_alone = keyword < picked_until;
             if locks && !moves_on && !is_alone && only_waits(code, close + 1) && !ends_of_work.contains(&keyword) {
                 refusals.push(refusal(code, keyword));
             }

@@ -3,12 +3,12 @@
 use memchr::memmem;
 
 use crate::{
-    Include, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
+    Include, MOST_NESTING, MOST_SOURCE_BYTES, Mode, Program, Refusal, Translation,
     code::Code,
     default_arguments,
     edits::Edits,
     enum_casts, ignored, includes, inline_ptx, launches,
-    lexer::{Kind, tokenize},
+    lexer::{Kind, Token, tokenize},
     linkage, member_templates,
     names::Renamer,
     spin_locks,
@@ -27,6 +27,10 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
         return translation;
     }
     let tokens = tokenize(source);
+    if let Some(refusal) = too_deep(&tokens) {
+        translation.refusals.push(refusal);
+        return translation;
+    }
     let code = Code::new(source, &tokens);
     let mut renamer = (mode == Mode::Standalone).then(|| Renamer::new(&code, program));
     let mut edits = Edits::default();
@@ -91,6 +95,25 @@ fn too_large() -> Refusal {
         cause: format!("the file is larger than the limit of {} MiB", MOST_SOURCE_BYTES >> 20),
         way_out: "split it into several files".to_owned(),
     }
+}
+
+/// The count starts again at each directive, since branches may each open a bracket that is closed once.
+fn too_deep(tokens: &[Token]) -> Option<Refusal> {
+    let mut depth = 0_usize;
+    let bracket = tokens.iter().find(|token| {
+        match token.kind {
+            Kind::Punctuation(b'(' | b'[' | b'{') => depth += 1,
+            Kind::Punctuation(b')' | b']' | b'}') => depth = depth.saturating_sub(1),
+            Kind::DirectiveStart => depth = 0,
+            _ => {}
+        }
+        depth > MOST_NESTING
+    })?;
+    Some(Refusal {
+        span: bracket.span(),
+        cause: format!("brackets are nested more deeply than the limit of {MOST_NESTING}"),
+        way_out: "split the expression".to_owned(),
+    })
 }
 
 #[cfg(test)]

@@ -128,9 +128,10 @@ fn what_tokens_cannot_rewrite_keeps_cudas_name() {
 }
 
 #[test]
-fn deeply_nested_calls_take_linear_time() {
-    let source = format!("{}p{}", "cuMemFree(".repeat(50_000), ")".repeat(50_000));
-    assert_eq!(text(&source).matches("hipFree").count(), 32);
+fn nesting_is_limited() {
+    let nested = |depth| format!("{}p{}", "cuMemFree(".repeat(depth), ")".repeat(depth));
+    assert_eq!(text(&nested(1000)).matches("hipFree").count(), 32);
+    assert_eq!(refused(&nested(1001)), ["("]);
 }
 
 #[test]
@@ -227,12 +228,15 @@ fn a_lock_that_would_stall_its_wavefront_is_refused() {
 #[test]
 fn only_a_program_that_needs_our_headers_gets_them() {
     let prologue = |source| translation(source).program.prologue(true).join("\n");
-    let plain = "#ifndef __A_H__\n__global__ void k(int* p) { atomicAdd(p, std::min(__builtin_abs(1), 2)); __syncthreads(); }";
+    let plain =
+        "#ifndef __A_H__\n__global__ void k(int* p) { atomicAdd(p, std::min(__builtin_abs(1), 2)); __syncthreads(); }";
     assert_eq!(prologue(plain), "");
     assert_eq!(prologue("#if CUDART_VERSION > 1"), "#include <hipify/native/runtime.h>");
     assert_eq!(prologue("properties.major"), "#include <hipify/native/runtime.h>");
     assert_eq!(prologue("cuModuleLoad(&m, path)"), "#include <hipify/native/driver.h>");
-    for source in ["__shfl_sync(m, x, 0)", "#ifdef __CUDA_ARCH__", "float3 x;", "warpSize", "min(n, 1)", "#include <cub/cub.cuh>"] {
+    for source in
+        ["__shfl_sync(m, x, 0)", "#ifdef __CUDA_ARCH__", "float3 x;", "warpSize", "min(n, 1)", "#include <cub/cub.cuh>"]
+    {
         assert!(prologue(source).starts_with("#include <hipify/dialect.h>"), "{source}");
     }
 }

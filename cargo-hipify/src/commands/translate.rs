@@ -14,6 +14,7 @@ use hipify_mappings::{Action, Library};
 use hipify_toolkit::{Error, Result, Selection};
 use hipify_translate::{Dnn, Mode, Program, scan_includes, with_prologue};
 
+use self::files::Output;
 use crate::{
     cli::{DnnLibrary, SettingFlags, TranslateArguments},
     terminal,
@@ -58,14 +59,18 @@ fn write(translated: &Translated, given: &[Utf8PathBuf], out_dir: &Utf8Path, fla
     let settings = super::open(flags, Some(&Selection::default()))?.context.settings;
     let headers = support::needed(foreign_includes.collect(), program, &settings);
 
-    let relative = |path: &Utf8Path| path.strip_prefix(&base).unwrap_or(path).to_owned();
-    if let Some(taken) = sources.iter().map(|(path, _)| relative(path)).find(|it| headers.contains_key(it.as_str())) {
-        let cause = format!("the translation needs a header of ours where the program has its own `{taken}`");
+    let own = texts.iter().map(|(path, source, content)| Output {
+        name: path.strip_prefix(&base).unwrap_or(path),
+        content,
+        input: source.path.canonicalize_utf8().ok(),
+    });
+    let mut outputs: Vec<_> = own.collect();
+    if let Some(Output { name, .. }) = outputs.iter().find(|output| headers.contains_key(output.name.as_str())) {
+        let cause = format!("the translation needs a header of ours where the program has its own `{name}`");
         return Err(Error::new(cause, "translate the folder above, or rename that file"));
     }
-    let own = texts.iter().map(|(path, _, text)| (out_dir.join(relative(path)), text.as_slice()));
-    let ours = headers.iter().map(|(name, content)| (out_dir.join(name), &**content));
-    files::write_all(&Vec::from_iter(own.chain(ours)), sources)
+    outputs.extend(headers.iter().map(|(name, content)| Output { name: Utf8Path::new(name), content, input: None }));
+    files::write_all(&outputs, out_dir)
 }
 
 /// The files as one program. All get the same headers, since types that pass between them must agree.
@@ -83,7 +88,7 @@ impl<'a> Translated<'a> {
             for (path, source) in sources.iter() {
                 program.join(&source.translation.program);
                 // nvcc includes the runtime's header by itself.
-                program.libraries.extend(matches!(path.extension(), Some("cu" | "cuh")).then_some(Library::Runtime));
+                program.libraries.extend(files::has_extension(path, &["cu", "cuh"]).then_some(Library::Runtime));
             }
             program
         };
@@ -99,7 +104,7 @@ impl<'a> Translated<'a> {
         let becomes_runtime =
             |name: &String| hipify_mappings::header(name) == Some(Action::Rename("hip/hip_runtime.h"));
         let has_runtime =
-            || path.extension() != Some("cu") || self.sources.leading_headers(path).iter().any(becomes_runtime);
+            || !files::has_extension(path, &["cu"]) || self.sources.leading_headers(path).iter().any(becomes_runtime);
         let prologue = if self.roots.contains(path) { self.program.prologue(has_runtime()) } else { Vec::new() };
         with_prologue(source.translated(), &prologue)
     }

@@ -1,6 +1,9 @@
 //! Which files are translated, and where the translations go.
 
-use std::collections::HashSet;
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use hipify_compile::Sources;
@@ -29,8 +32,7 @@ pub fn below(path: &Utf8Path, out_dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
             Err(error) if error.loop_ancestor().is_some() || error.path().is_some_and(|it| !it.exists()) => continue,
             entry => entry.map_err(Error::plain)?.into_path(),
         };
-        let extension = file.extension().and_then(|extension| extension.to_str()).unwrap_or_default();
-        if (UNIT_EXTENSIONS.contains(&extension) || HEADER_EXTENSIONS.contains(&extension)) && file.is_file() {
+        if (has_extension(&file, &UNIT_EXTENSIONS) || has_extension(&file, &HEADER_EXTENSIONS)) && file.is_file() {
             files.push(Utf8PathBuf::try_from(file).map_err(|error| Error::new(error, "rename it"))?);
         }
     }
@@ -42,7 +44,11 @@ pub fn below(path: &Utf8Path, out_dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
 
 /// Whether the compiler is given `path` itself, whatever else includes it.
 pub fn is_unit(path: &Utf8Path) -> bool {
-    path.extension().is_some_and(|extension| UNIT_EXTENSIONS.contains(&extension))
+    has_extension(path, &UNIT_EXTENSIONS)
+}
+
+pub fn has_extension(path: impl AsRef<Path>, extensions: &[&str]) -> bool {
+    path.as_ref().extension().is_some_and(|found| extensions.iter().any(|it| found.eq_ignore_ascii_case(it)))
 }
 
 /// The deepest folder that holds all of `sources` and the `given` folders. Below it files keep their places, so that
@@ -55,19 +61,36 @@ pub fn common_folder(sources: &Sources, given: &[Utf8PathBuf]) -> Result<Utf8Pat
     Ok(ancestors.find(|base| folders.iter().all(|folder| folder.starts_with(base))).unwrap_or("/".as_ref()).into())
 }
 
-/// Writes all of `outputs`, or none if one would replace one of `sources`.
-pub fn write_all(outputs: &[(Utf8PathBuf, &[u8])], sources: &Sources) -> Result<()> {
-    let inputs: HashSet<_> = sources.iter().filter_map(|(_, source)| source.path.canonicalize().ok()).collect();
-    let is_input = |path: &Utf8Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
-    if let Some((path, _)) = outputs.iter().find(|(path, _)| is_input(path)) {
+pub struct Output<'a> {
+    /// Below the output folder.
+    pub name: &'a Utf8Path,
+    pub content: &'a [u8],
+    /// The real path of the file that it is the translation of.
+    pub input: Option<Utf8PathBuf>,
+}
+
+/// Writes all of `outputs`, or none if one would replace an input.
+pub fn write_all(outputs: &[Output], out_dir: &Utf8Path) -> Result<()> {
+    let inputs: HashSet<_> = outputs.iter().filter_map(|output| output.input.as_ref()).collect();
+    let is_input = |path: &Utf8PathBuf| path.canonicalize_utf8().is_ok_and(|path| inputs.contains(&path));
+    if let Some(path) = outputs.iter().map(|output| out_dir.join(output.name)).find(is_input) {
         return Err(Error::new(
             format!("the translation would overwrite its input `{path}`"),
             "give `-o` another folder",
         ));
     }
-    for (path, content) in outputs {
-        fs_err::create_dir_all(path.parent().unwrap_or(path))?;
-        install::write_whole(path, content, 0o666)?;
+    let mut first_names = HashMap::new();
+    for Output { name, content, input } in outputs {
+        let path = out_dir.join(name);
+        fs_err::create_dir_all(path.parent().unwrap_or(out_dir))?;
+        // A file that links give several names stays one file, or `#pragma once` would let it in twice.
+        let first = input.as_ref().map_or(name, |input| *first_names.entry((input, content)).or_insert(name));
+        if first == name {
+            install::write_whole(&path, content, 0o666)?;
+        } else {
+            let _ = fs_err::remove_file(&path);
+            fs_err::os::unix::fs::symlink("../".repeat(name.components().count() - 1) + first.as_str(), path)?;
+        }
     }
     Ok(())
 }

@@ -7,6 +7,9 @@
 #define CUDAAPI
 #define CUDA_CB
 
+/* HIP declares it only for C++. */
+typedef struct textureReference* hipTexRef;
+
 static __inline__ hipError_t hipifyDeviceComputeCapability(int* major, int* minor, hipDevice_t device) {
   const hipError_t status = hipDeviceGetAttribute(major, hipDeviceAttributeComputeCapabilityMajor, device);
   return status != hipSuccess ? status : hipDeviceGetAttribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);

@@ -49,6 +49,19 @@ static __inline__ hipError_t hipifyGetDeviceProperties(hipDeviceProp_t* properti
   return hipSuccess;
 }
 
+#if defined(__cplusplus)
+/* CUDA's have defaults for the offset and the direction. */
+extern "C++" template <class Value>
+hipError_t hipMemcpyToSymbolAsync(const Value& symbol, const void* from, size_t size, size_t offset = 0) {
+  return hipMemcpyToSymbolAsync((const void*)&symbol, from, size, offset, hipMemcpyHostToDevice, 0);
+}
+
+extern "C++" template <class Value>
+hipError_t hipMemcpyFromSymbolAsync(void* to, const Value& symbol, size_t size, size_t offset = 0) {
+  return hipMemcpyFromSymbolAsync(to, (const void*)&symbol, size, offset, hipMemcpyDeviceToHost, 0);
+}
+#endif
+
 #undef hipGetDeviceProperties
 #define hipGetDeviceProperties hipifyGetDeviceProperties
 #define hipDeviceGetAttribute hipifyDeviceGetAttribute

@@ -84,8 +84,8 @@ inline miopenStatus_t hipifyOpTensor(miopenHandle_t handle, hipifyOpTensorDescri
                                                        : "return 1 - p * a();";
   Job job(handle);
   const Tensor left(a_descriptor, a), right = is_unary ? left : Tensor(b_descriptor, b), result(c_descriptor, c);
-  const Formula formula = {body, job.factor(alpha1, result), is_unary ? 0 : job.factor(alpha2, result),
-                           double(descriptor->nan == MIOPEN_PROPAGATE_NAN)};
+  const hipify::Formula formula = {body, job.factor(alpha1, result), is_unary ? 0 : job.factor(alpha2, result),
+                                   double(descriptor->nan == MIOPEN_PROPAGATE_NAN)};
   job.map(formula, {left, right}, {result, 1, job.factor(beta, result)});
   return job.finish();
 }

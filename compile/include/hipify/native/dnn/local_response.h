@@ -48,7 +48,7 @@ inline miopenStatus_t hipifyLRNForward(miopenHandle_t handle, miopenLRNDescripto
   Job job(handle);
   const Shape shape(x_descriptor);
   const Target target = job.target(alpha, beta, {y_descriptor, y});
-  const Formula formula = local_response(job, descriptor, "return a() * pow(scale(), -r);");
+  const hipify::Formula formula = local_response(job, descriptor, "return a() * pow(scale(), -r);");
   job.require_alike({{x_descriptor, x}, target.tensor});
   // MIOpen reads a whole window before it looks for the last channel.
   if (shape.type != miopenFloat || shape.size(1) < formula.n[0]) {
