@@ -15,6 +15,12 @@ static __inline__ hipError_t hipifyDeviceComputeCapability(int* major, int* mino
   return status != hipSuccess ? status : hipDeviceGetAttribute(minor, hipDeviceAttributeComputeCapabilityMinor, device);
 }
 
+static __inline__ hipError_t hipifyMemAllocPitch(uintptr_t* address, size_t* pitch, size_t width, size_t height,
+                                                 unsigned element_size) {
+  if (element_size != 4 && element_size != 8 && element_size != 16) return hipErrorInvalidValue;
+  return hipifyMallocPitch((void**)address, pitch, width, height);
+}
+
 static __inline__ hipError_t hipifyModuleLoadData(hipModule_t* module, const void* image) {
   const char* text = (const char*)image;
   if (!text || text[0] == 0x7f || !strncmp(text, "__CLANG_OFFLOAD", 15) || !strncmp(text, "CCOB", 4))

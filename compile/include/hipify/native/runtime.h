@@ -49,7 +49,28 @@ static __inline__ hipError_t hipifyGetDeviceProperties(hipDeviceProp_t* properti
   return hipSuccess;
 }
 
+/* HIP takes the pitch from the texture units, and crashes on a GPU that has none. This is NVIDIA's pitch. */
+static __inline__ hipError_t hipifyMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
+  size_t size;
+  if (!pitch) return hipErrorInvalidValue;
+  *pitch = (width + 511) / 512 * 512;
+  return *pitch < width || __builtin_mul_overflow(*pitch, height, &size) ? hipErrorOutOfMemory : hipMalloc(pointer, size);
+}
+
+static __inline__ hipError_t hipifyMalloc3D(hipPitchedPtr* memory, hipExtent extent) {
+  size_t rows;
+  if (!memory) return hipErrorInvalidValue;
+  if (__builtin_mul_overflow(extent.height, extent.depth, &rows)) return hipErrorOutOfMemory;
+  memory->xsize = extent.width, memory->ysize = extent.height;
+  return hipifyMallocPitch(&memory->ptr, &memory->pitch, extent.width, rows);
+}
+
 #if defined(__cplusplus)
+extern "C++" template <class Value>
+hipError_t hipifyMallocPitch(Value** pointer, size_t* pitch, size_t width, size_t height) {
+  return hipifyMallocPitch((void**)pointer, pitch, width, height);
+}
+
 /* CUDA's have defaults for the offset and the direction. */
 extern "C++" template <class Value>
 hipError_t hipMemcpyToSymbolAsync(const Value& symbol, const void* from, size_t size, size_t offset = 0) {
@@ -66,6 +87,8 @@ hipError_t hipMemcpyFromSymbolAsync(void* to, const Value& symbol, size_t size, 
 #define hipGetDeviceProperties hipifyGetDeviceProperties
 #define hipDeviceGetAttribute hipifyDeviceGetAttribute
 #define hipDriverGetVersion hipifyGetVersion
+#define hipMalloc3D hipifyMalloc3D
+#define hipMallocPitch hipifyMallocPitch
 #define hipRuntimeGetVersion hipifyGetVersion
 
 #if defined(HIPIFY_CUDA_NAMES)
