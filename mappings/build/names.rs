@@ -44,7 +44,7 @@ fn aliases(library: Library, rows: &[Row], native: &Native) -> String {
     for row in declared {
         let action = native.action(row);
         let Some(mut code) = alias(row, action, native, &writer) else { continue };
-        let first = native.first_rocm(action);
+        let first = native.first_rocm(row);
         if first != ROCM_MAJORS[0] {
             let refused = refusal(row, &format!("it needs ROCm {first}"));
             code = format!("#if HIP_VERSION_MAJOR >= {first}\n{code}\n#else\n{refused}\n#endif");
@@ -123,9 +123,9 @@ fn forwarder(name: &str, signature: &Signature, call: &'static str) -> String {
 fn value_names(native: &Native) -> String {
     let function = |name: &str| {
         let rows = native.cuda().enumerators(name).iter();
-        let cases = rows.map(|row| (row.name, native.action(row))).filter_map(|(name, action)| {
-            let target = action.target().filter(|_| native.first_rocm(action) == ROCM_MAJORS[0])?;
-            Some(format!("  if (value == {target}) return {name:?};\n"))
+        let cases = rows.filter_map(|row| {
+            let target = native.action(row).target().filter(|_| native.first_rocm(row) == ROCM_MAJORS[0])?;
+            Some(format!("  if (value == {target}) return {:?};\n", row.name))
         });
         let (ty, cases) = (native.action(native.cuda().get(name)?).target()?, String::from_iter(cases));
         Some(format!("inline const char* name_of({ty} value) {{\n{cases}  return \"an unknown value\";\n}}\n"))

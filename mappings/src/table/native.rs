@@ -99,10 +99,19 @@ impl<'a> Native<'a> {
         }
     }
 
-    /// The oldest version of ROCm that has what `action` leads to.
-    pub fn first_rocm(&self, action: Action) -> u32 {
-        let target = action.target().and_then(|target| self.pairings[0].rocm.get(target));
-        target.and_then(|row| row.major).unwrap_or(ROCM_MAJORS[0])
+    /// The oldest version of ROCm that has what `row` leads to, and the types of its parameters.
+    pub fn first_rocm(&self, row: &Row) -> u32 {
+        let target = self.action(row).target().and_then(|target| self.pairings[0].rocm.get(target));
+        let parameters = row.signature().into_iter().flat_map(|signature| &signature.parameters);
+        let of_types = parameters.filter_map(|parameter| {
+            let mut ty = &parameter.ty;
+            while let Type::Pointer { to, .. } = ty {
+                ty = to;
+            }
+            let Type::Named(name) = ty else { return None };
+            Some(self.first_rocm(self.cuda().get(name)?))
+        });
+        of_types.chain(target.and_then(|row| row.major)).max().unwrap_or(ROCM_MAJORS[0])
     }
 
     /// Whether `row` is a type that Rust, which keeps CUDA's values and layouts, would misread.

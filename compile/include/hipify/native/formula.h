@@ -14,7 +14,7 @@
 
 namespace hipify {
 
-// The body of a function that gives one element of a tensor, the one at `here`, as a `Real`. `a()`, `b()` and `c()`
+// The body of a function that gives one element of a tensor, the one at `here`, as a `Real`. `a()` to `f()`
 // read the inputs there and `a(position)` elsewhere. `p`, `q`, `r` and `n` are the members below.
 struct Formula {
   std::string body;
@@ -30,7 +30,7 @@ __HIPIFY_ON_BOTH_SIDES(
   constexpr int axes = 8, threads = 256;
   enum Element { is_half, is_bfloat16, is_float, is_double, is_int8, is_int32, is_int64 };
   struct Operand { void* data; Element element; int sizes[axes]; long strides[axes]; };
-  struct Arguments { Operand inputs[3], output; double alpha, beta, p, q, r; unsigned long count, step; int n[15]; };
+  struct Arguments { Operand inputs[6], output; double alpha, beta, p, q, r; unsigned long count, step; int n[15]; };
 )
 #undef __HIPIFY_ON_BOTH_SIDES
 
@@ -39,7 +39,7 @@ constexpr const char* before_formula = R"(
 #define MATH(name, parameters, ...) extern "C" __attribute__((device)) Real OCML(name) parameters; \
   DEVICE Real name parameters { return OCML(name)(__VA_ARGS__); }
 MATH(exp, (Real x), x) MATH(expm1, (Real x), x) MATH(tanh, (Real x), x) MATH(sqrt, (Real x), x)
-MATH(rint, (Real x), x) MATH(pow, (Real x, Real y), x, y) MATH(fmin, (Real x, Real y), x, y)
+MATH(log, (Real x), x) MATH(rint, (Real x), x) MATH(pow, (Real x, Real y), x, y) MATH(fmin, (Real x, Real y), x, y)
 DEVICE Real lesser(Real x, Real y, bool keeps_nan) { return keeps_nan && (x != x || y != y) ? x + y : fmin(x, y); }
 DEVICE Real greater(Real x, Real y, bool keeps_nan) { return -lesser(-x, -y, keeps_nan); }
 DEVICE Real sigmoid(Real x) { return 1 / (1 + exp(-x)); }
@@ -83,7 +83,9 @@ struct Tensor {
   }
 };
 
-DEVICE Real formula(const Position& here, Tensor a, Tensor b, Tensor c, Real p, Real q, Real r, const int* n) {
+DEVICE Real formula(const Position& here, const Operand* inputs, Real p, Real q, Real r, const int* n) {
+  const Tensor a{inputs[0], here}, b{inputs[1], here}, c{inputs[2], here}, d{inputs[3], here}, e{inputs[4], here},
+      f{inputs[5], here};
 )";
 
 constexpr const char* after_formula = R"(
@@ -103,8 +105,8 @@ extern "C" __attribute__((global)) void compute(const Arguments job) {
     const bool has_channels_last = job.output.strides[1] == 1;
     if (has_channels_last) take(1);
     _Pragma("unroll") for (int axis = axes - 1; axis >= 0; axis--) if (axis != 1 || !has_channels_last) take(axis);
-    const Tensor a{job.inputs[0], here}, b{job.inputs[1], here}, c{job.inputs[2], here}, output{job.output, here};
-    const Real result = Real(job.alpha) * formula(here, a, b, c, job.p, job.q, job.r, job.n);
+    const Tensor output{job.output, here};
+    const Real result = Real(job.alpha) * formula(here, job.inputs, job.p, job.q, job.r, job.n);
     output.store(job.beta == 0 ? result : result + Real(job.beta) * output());
   }
 }

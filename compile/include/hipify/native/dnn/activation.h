@@ -97,15 +97,12 @@ inline miopenStatus_t hipifyActivationForward(miopenHandle_t handle, miopenActiv
   const Target out = job.target(alpha, beta, {y_descriptor, y});
   job.require(descriptor && noted.mode != miopenActivationPASTHRU);
   job.require_alike({in, out.tensor});
-  const auto suits = [](const Shape& shape) { return shape.type == miopenFloat && shape.is_packed(); };
-  if (!suits(in.shape()) || !suits(out.tensor.shape()) || !out.is_plain() || noted.nan == MIOPEN_PROPAGATE_NAN ||
-      noted.mode == hipifyActivationSwish) {
-    job.map(noted.forward(), {in}, out);
-    return job.finish();
-  }
-  job.flattens = true;
-  const miopenTensorDescriptor_t both = job.input(in).descriptor;
-  return job.finish([&] { return miopenActivationForward(handle, descriptor, &one, both, x, &zero, both, y); });
+  const auto call = [&](miopenTensorDescriptor_t both) {
+    return miopenActivationForward(handle, descriptor, &one, both, x, &zero, both, y);
+  };
+  const bool is_in_miopen = noted.nan != MIOPEN_PROPAGATE_NAN && noted.mode != hipifyActivationSwish;
+  if (!is_in_miopen || !job.by_miopen({in}, out, call)) job.map(noted.forward(), {in}, out);
+  return job.finish();
 }
 
 inline miopenStatus_t hipifyActivationBackward(miopenHandle_t handle, miopenActivationDescriptor_t descriptor,

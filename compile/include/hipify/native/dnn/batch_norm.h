@@ -13,15 +13,49 @@ inline miopenBatchNormMode_t listed(miopenBatchNormMode_t mode) {
   return mode == miopenBNPerActivation ? mode : miopenBNSpatial;
 }
 
-// MIOpen takes the variance from the mean of the squares, which loses it when the mean is large. So it gets `x` less
-// its first sample, which `shift` keeps. The 16-bit types hold too few digits for that to matter.
-inline Tensor centred(Job& job, Tensor x, Tensor shift) {
-  const Tensor moved = job.scratch(Shape(miopenFloat, x.shape().sizes));
-  job.require(shift.shape().broadcasts_to(x.shape()));
-  job.gather({"return a();"}, {x}, {shift});
-  job.map({"return a() - b();"}, {x, shift}, {moved});
-  return moved;
+// The scale, the bias and the statistics have one value for each of these.
+inline Shape features(const Shape& x, miopenBatchNormMode_t mode) {
+  std::vector<int> sizes = x.sizes;
+  for (size_t axis = 0; axis < sizes.size(); axis++)
+    if (axis == 0 || (axis > 1 && mode != miopenBNPerActivation)) sizes[axis] = 1;
+  return Shape(x.real(), sizes);
 }
+
+class Batch {
+public:
+  const Tensor x;
+  // How many values each feature has.
+  const double samples;
+
+  Batch(Job& job, miopenBatchNormMode_t mode, Tensor x, miopenTensorDescriptor_t parameters, double epsilon)
+      : x(x), samples(double(x.shape().elements()) / Shape(parameters).elements()), job(job),
+        shape(features(x.shape(), mode)), epsilon(epsilon) {
+    job.require(Shape(parameters).sizes == shape.sizes && Shape(parameters).type == shape.type && epsilon >= 0);
+  }
+
+  // For what is not given.
+  Tensor scratch() const { return job.scratch(shape); }
+
+  // MIOpen's variance comes from the mean of the squares, which loses it when the mean is large.
+  void measure(Tensor mean, Tensor variance) const {
+    job.fold("a(at)", {x}, {mean, 1 / samples});
+    job.fold("(a(at) - b(at)) * (a(at) - b(at))", {x, mean}, {variance, 1 / samples});
+  }
+
+  void invert(Tensor variance, Tensor inverse_deviation) const {
+    job.map({"return 1 / sqrt(a() + p);", epsilon}, {variance}, {inverse_deviation});
+  }
+
+  void normalise(Tensor mean, Tensor variance, Tensor scale, Tensor bias, const Target& y) const {
+    job.require_alike({x, y.tensor});
+    job.map({"return (a() - b()) / sqrt(c() + p) * d() + e();", epsilon}, {x, mean, variance, scale, bias}, y);
+  }
+
+private:
+  Job& job;
+  const Shape shape;
+  const double epsilon;
+};
 
 inline Tensor reserved(Job& job, const Shape& x, void* reserve, size_t size) {
   job.require(size >= x.bytes());
@@ -34,11 +68,7 @@ inline Tensor reserved(Job& job, const Shape& x, void* reserve, size_t size) {
 inline miopenStatus_t hipifyDeriveBNTensorDescriptor(miopenTensorDescriptor_t derived,
                                                      miopenTensorDescriptor_t x_descriptor,
                                                      miopenBatchNormMode_t mode) {
-  const hipify::dnn::Shape x(x_descriptor);
-  std::vector<int> sizes = x.sizes;
-  for (size_t axis = 0; axis < sizes.size(); axis++)
-    if (axis == 0 || (axis > 1 && mode != miopenBNPerActivation)) sizes[axis] = 1;
-  return hipify::dnn::Shape(x.real(), sizes).write(derived);
+  return hipify::dnn::features(hipify::dnn::Shape(x_descriptor), mode).write(derived);
 }
 
 inline miopenStatus_t hipifyBatchNormalizationForwardInference(miopenHandle_t handle, miopenBatchNormMode_t mode,
@@ -50,14 +80,17 @@ inline miopenStatus_t hipifyBatchNormalizationForwardInference(miopenHandle_t ha
                                                                double epsilon) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.flattens = true;
-  const Tensor in = job.input({x_descriptor, x}), out = job.output(alpha, beta, {y_descriptor, y});
-  parameters = job.for_miopen(Shape(parameters));
-  return job.finish([&] {
-    return miopenBatchNormalizationForwardInference(handle, listed(mode), (void*)&one, (void*)&zero, in.descriptor,
-                                                    in.data, out.descriptor, out.data, parameters, (void*)scale,
-                                                    (void*)bias, (void*)mean, (void*)variance, epsilon);
-  });
+  const Batch batch(job, mode, {x_descriptor, x}, parameters, epsilon);
+  const Target out = job.target(alpha, beta, {y_descriptor, y});
+  job.require_alike({batch.x, out.tensor});
+  const auto call = [&](miopenTensorDescriptor_t both) {
+    return miopenBatchNormalizationForwardInference(handle, listed(mode), (void*)&one, (void*)&zero, both, x, both, y,
+                                                    job.flat(Shape(parameters)), (void*)scale, (void*)bias, (void*)mean,
+                                                    (void*)variance, epsilon);
+  };
+  if (!job.by_miopen({batch.x}, out, call))
+    batch.normalise({parameters, mean}, {parameters, variance}, {parameters, scale}, {parameters, bias}, out);
+  return job.finish();
 }
 
 inline miopenStatus_t hipifyBatchNormalizationForwardTraining(
@@ -67,20 +100,14 @@ inline miopenStatus_t hipifyBatchNormalizationForwardTraining(
     void* running_variance, double epsilon, void* saved_mean, void* saved_inverse_deviation) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.flattens = true;
-  const bool is_moved = Shape(x_descriptor).type == miopenFloat;
-  const Tensor given(x_descriptor, x), shift = job.scratch(Shape(parameters));
-  const Tensor in = job.input(is_moved ? centred(job, given, shift) : given),
-               out = job.output(alpha, beta, {y_descriptor, y});
-  const miopenTensorDescriptor_t flat = job.for_miopen(Shape(parameters));
-  job.then([&] {
-    return miopenBatchNormalizationForwardTraining(handle, listed(mode), (void*)&one, (void*)&zero, in.descriptor,
-                                                   in.data, out.descriptor, out.data, flat, (void*)scale, (void*)bias,
-                                                   averaging, running_mean, running_variance, epsilon, saved_mean,
-                                                   saved_inverse_deviation);
-  });
-  if (is_moved && running_mean) job.copy(shift, {{parameters, running_mean}, averaging, 1});
-  if (is_moved && saved_mean) job.copy(shift, {{parameters, saved_mean}, 1, 1});
+  const Batch batch(job, mode, {x_descriptor, x}, parameters, epsilon);
+  const Tensor mean = saved_mean ? Tensor(parameters, saved_mean) : batch.scratch(), variance = batch.scratch();
+  const double unbiased = batch.samples / std::max(batch.samples - 1, 1.0);
+  batch.measure(mean, variance);
+  if (running_mean) job.copy(mean, {{parameters, running_mean}, averaging, 1 - averaging});
+  if (running_variance) job.copy(variance, {{parameters, running_variance}, averaging * unbiased, 1 - averaging});
+  if (saved_inverse_deviation) batch.invert(variance, {parameters, saved_inverse_deviation});
+  batch.normalise(mean, variance, {parameters, scale}, {parameters, bias}, job.target(alpha, beta, {y_descriptor, y}));
   return job.finish();
 }
 
@@ -92,20 +119,35 @@ inline miopenStatus_t hipifyBatchNormalizationBackward(
     const void* saved_mean, const void* saved_inverse_deviation) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.flattens = true;
-  const bool is_moved = Shape(x_descriptor).type == miopenFloat && !saved_mean;
-  const Tensor given(x_descriptor, x);
-  const Tensor in = job.input(is_moved ? centred(job, given, job.scratch(Shape(parameters))) : given),
-               d_out = job.input({dy_descriptor, dy}),
-               d_in = job.output(alpha, beta, {dx_descriptor, dx});
-  const Tensor d_scale = job.output(parameter_alpha, parameter_beta, {parameters, scale_gradient}),
-               d_bias = job.output(parameter_alpha, parameter_beta, {parameters, bias_gradient});
-  return job.finish([&] {
-    return miopenBatchNormalizationBackward(handle, listed(mode), &one, &zero, &one, &zero, in.descriptor, in.data,
-                                            d_out.descriptor, d_out.data, d_in.descriptor, d_in.data,
-                                            d_scale.descriptor, scale, d_scale.data, d_bias.data, epsilon, saved_mean,
-                                            saved_inverse_deviation);
-  });
+  const Batch batch(job, mode, {x_descriptor, x}, parameters, epsilon);
+  const Tensor d_out(dy_descriptor, dy);
+  const Target d_in = job.target(alpha, beta, {dx_descriptor, dx}),
+               d_scale = job.target(parameter_alpha, parameter_beta, {parameters, scale_gradient}),
+               d_bias = job.target(parameter_alpha, parameter_beta, {parameters, bias_gradient});
+  job.require_alike({batch.x, d_out, d_in.tensor});
+  Tensor mean(parameters, saved_mean), inverse(parameters, saved_inverse_deviation);
+  if (!saved_mean) {
+    mean = batch.scratch(), inverse = batch.scratch();
+    batch.measure(mean, inverse);
+    batch.invert(inverse, inverse);
+  }
+  const auto call = [&](miopenTensorDescriptor_t all) {
+    return miopenBatchNormalizationBackward(handle, listed(mode), &one, &zero, &one, &zero, all, x, all, dy, all, dx,
+                                            job.flat(Shape(parameters)), scale, scale_gradient, bias_gradient, epsilon,
+                                            mean.data, inverse.data);
+  };
+  if (d_scale.is_plain() && job.by_miopen({batch.x, d_out}, d_in, call)) return job.finish();
+  const Tensor sum = batch.scratch(), weighted = batch.scratch(), slope = batch.scratch();
+  job.fold("a(at)", {d_out}, {sum});
+  job.fold("a(at) * (b(at) - c(at)) * d(at)", {d_out, batch.x, mean, inverse}, {weighted});
+  job.map({"return a() * b();"}, {weighted, inverse}, {slope});
+  job.copy(sum, d_bias);
+  job.copy(weighted, d_scale);
+  // From here on it holds the factor of the whole gradient.
+  job.map({"return a() * b();"}, {{parameters, scale}, inverse}, {weighted});
+  job.map({"return (a() - (d() + (b() - c()) * e()) / p) * f();", batch.samples},
+          {d_out, batch.x, mean, sum, slope, weighted}, d_in);
+  return job.finish();
 }
 
 inline miopenStatus_t hipifyGetBatchNormalizationWorkspaceSize(miopenHandle_t handle, size_t* size) {

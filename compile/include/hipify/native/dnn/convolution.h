@@ -39,36 +39,34 @@ public:
     std::vector<int> sizes(out.sizes.size());
     job.then([&] { return hipifyGetConvolutionNdForwardOutputDim(descriptor, x, w, (int)sizes.size(), sizes.data()); });
     job.require(sizes == out.sizes);
-    job.also_takes = miopenBFloat16;
-    if (in.type != filter.type || in.type != out.type)
-      job.then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen convolves only tensors of one type"); });
+    for (miopenDataType_t type : {in.type, filter.type, out.type})
+      if (type != miopenFloat && type != miopenHalf && type != miopenBFloat16)
+        job.then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen convolves neither in double precision nor in integers"); });
     int device = 0;
     job.then([&] { return hipGetDevice(&device) ? miopenStatusNotInitialized : miopenStatusSuccess; });
-    const std::vector<std::vector<int>> problem = {
-        {device, direction, in.type}, in.sizes, filter.sizes, noted.pads, noted.strides, noted.dilations};
-    using Solutions = Notes<miopenConvSolution_t, std::vector<std::vector<int>>>;
-    solution = Solutions::get(problem);
-    if (solution.solution_id != 0) return;
-    const miopenTensorDescriptor_t packed[] = {job.for_miopen(in), job.for_miopen(filter), job.for_miopen(out)};
-    job.then([&] { return choose(packed[0], packed[1], packed[2]); });
-    Solutions::set(problem, solution);
+    problem = {{device, direction, in.type, filter.type, out.type}, in.sizes, filter.sizes, noted.pads, noted.strides,
+               noted.dilations};
+    plan = Plans::get(problem);
+    if (plan.solutions.empty()) {
+      job.then([&] { return choose(in, out, device); });
+      Plans::set(problem, plan);
+    }
+    job.type = plan.type;
+    if (!plan.solutions.empty()) solution = plan.solutions[0];
   }
 
   void run(Tensor x, Tensor w, Tensor y, void* workspace, size_t size) {
-    if (!workspace || size < solution.workspace_size) workspace = job.scratch(size = solution.workspace_size);
     const bool is_flipped = noted.mode == hipifyFlippedConvolution;
     const Tensor used = is_flipped ? job.scratch(w.shape()) : w;
     if (is_flipped && direction != backward_weights) flip(w, used);
     job.then([&] {
-      const uint64_t id = solution.solution_id;
-      if (direction == forward)
-        return miopenConvolutionForwardImmediate(job.handle, used.descriptor, used.data, x.descriptor, x.data,
-                                                 descriptor, y.descriptor, y.data, workspace, size, id);
-      if (direction == backward_data)
-        return miopenConvolutionBackwardDataImmediate(job.handle, y.descriptor, y.data, used.descriptor, used.data,
-                                                      descriptor, x.descriptor, x.data, workspace, size, id);
-      return miopenConvolutionBackwardWeightsImmediate(job.handle, y.descriptor, y.data, x.descriptor, x.data,
-                                                       descriptor, used.descriptor, used.data, workspace, size, id);
+      miopenStatus_t status;
+      while ((status = launch(x, used, y, workspace, size)) && plan.solutions.size() > 1) {
+        plan.solutions.erase(plan.solutions.begin());
+        solution = plan.solutions[0];
+        Plans::set(problem, plan);
+      }
+      return status;
     });
     if (is_flipped && direction == backward_weights) flip(used, w);
   }
@@ -90,20 +88,51 @@ public:
   }
 
 private:
+  struct Plan {
+    miopenDataType_t type = miopenFloat;
+    // The first is used, and the others stand by: MIOpen also offers those whose kernels it cannot build.
+    std::vector<miopenConvSolution_t> solutions;
+  };
+  using Plans = Notes<Plan, std::vector<std::vector<int>>>;
+
   const Direction direction;
   const miopenConvolutionDescriptor_t descriptor;
   const Convolution noted;
   const Shape filter;
+  std::vector<std::vector<int>> problem;
+  Plan plan;
 
-  miopenStatus_t choose(miopenTensorDescriptor_t x, miopenTensorDescriptor_t w, miopenTensorDescriptor_t y) {
+  miopenStatus_t choose(const Shape& in, const Shape& out, int device) {
+    hipDeviceProp_t gpu = {};
+    (void)hipGetDeviceProperties(&gpu, device);
+    // There MIOpen rounds the halves of a gradient to bfloat16.
+    const bool loses_bits = in.type == miopenHalf && direction != forward && std::string(gpu.gcnArchName).find("gfx90a") == 0;
+    job.type = plan.type = in.type == filter.type && in.type == out.type && !loses_bits ? in.type : miopenFloat;
+    const miopenTensorDescriptor_t x = job.for_miopen(in), w = job.for_miopen(filter), y = job.for_miopen(out);
+    constexpr size_t room = 32;
+    miopenConvSolution_t found[room];
     size_t count = 0;
     __HIPIFY_TRY(
-        direction == forward
-            ? miopenConvolutionForwardGetSolution(job.handle, w, x, descriptor, y, 1, &count, &solution)
+        direction == forward ? miopenConvolutionForwardGetSolution(job.handle, w, x, descriptor, y, room, &count, found)
         : direction == backward_data
-            ? miopenConvolutionBackwardDataGetSolution(job.handle, y, w, descriptor, x, 1, &count, &solution)
-            : miopenConvolutionBackwardWeightsGetSolution(job.handle, y, x, descriptor, w, 1, &count, &solution));
+            ? miopenConvolutionBackwardDataGetSolution(job.handle, y, w, descriptor, x, room, &count, found)
+            : miopenConvolutionBackwardWeightsGetSolution(job.handle, y, x, descriptor, w, room, &count, found));
+    plan.solutions.assign(found, found + count);
     return count ? miopenStatusSuccess : __HIPIFY_NOT_IN_MIOPEN("MIOpen has no kernel for this convolution");
+  }
+
+  miopenStatus_t launch(Tensor x, Tensor w, Tensor y, void* workspace, size_t size) {
+    if (!workspace || size < solution.workspace_size) workspace = job.scratch(size = solution.workspace_size);
+    if (size && !workspace) return miopenStatusAllocFailed;
+    const uint64_t id = solution.solution_id;
+    if (direction == forward)
+      return miopenConvolutionForwardImmediate(job.handle, w.descriptor, w.data, x.descriptor, x.data, descriptor,
+                                               y.descriptor, y.data, workspace, size, id);
+    if (direction == backward_data)
+      return miopenConvolutionBackwardDataImmediate(job.handle, y.descriptor, y.data, w.descriptor, w.data, descriptor,
+                                                    x.descriptor, x.data, workspace, size, id);
+    return miopenConvolutionBackwardWeightsImmediate(job.handle, y.descriptor, y.data, x.descriptor, x.data, descriptor,
+                                                     w.descriptor, w.data, workspace, size, id);
   }
 
   void flip(Tensor from, Tensor to) {
@@ -161,14 +190,10 @@ inline miopenStatus_t hipifyConvolutionBackwardBias(miopenHandle_t handle, const
                                                     void* db) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.flattens = true;
   const Shape bias(db_descriptor);
   job.require(bias.size(1) == Shape(dy_descriptor).size(1) && bias.elements() == (size_t)bias.size(1));
-  const Tensor d_out = job.input({dy_descriptor, dy}), d_bias = job.output(alpha, beta, {db_descriptor, db});
-  return job.finish([&] {
-    return miopenConvolutionBackwardBias(handle, &one, d_out.descriptor, d_out.data, &zero, d_bias.descriptor,
-                                         d_bias.data);
-  });
+  job.fold("a(at)", {{dy_descriptor, dy}}, job.target(alpha, beta, {db_descriptor, db}));
+  return job.finish();
 }
 
 // MIOpen's fused call has only ReLU, and kernels for few problems.

@@ -1,8 +1,11 @@
-// Most of MIOpen wants packed NCHW tensors, and an alpha of 1 with a beta of 0. Anything else goes through a copy.
+// Most of MIOpen wants packed NCHW tensors, and an alpha of 1 with a beta of 0. Anything else goes through a copy, or
+// to a formula.
 #pragma once
 
 #include "../formula.h"
 #include "tensor.h"
+
+#include <atomic>
 
 namespace hipify {
 namespace dnn {
@@ -39,10 +42,8 @@ public:
   }
 
   const miopenHandle_t handle;
-  // Whether MIOpen gets tensors with 4 axes, the last of which takes all beyond the channels.
-  bool flattens = false;
-  // What MIOpen can do this call in, beside float and half. Otherwise bfloat16 goes through float.
-  miopenDataType_t also_takes = miopenFloat;
+  // The type of what `input` and `output` give MIOpen.
+  miopenDataType_t type = miopenFloat;
 
   template <class Step> void then(Step step) {
     if (!status) status = step();
@@ -115,17 +116,53 @@ public:
 
   void copy(Tensor from, const Target& to) { map({"return a();"}, {from}, to); }
 
+  // Sums the expression `term`, of the inputs `at` a position of the first, over the axes where `target` has size 1.
+  // Each pass shortens one axis, so that no thread has many terms.
+  void fold(const std::string& term, std::initializer_list<Tensor> inputs, const Target& target, bool is_maximum = false) {
+    const Shape from = inputs.begin()->shape(), to = target.tensor.shape();
+    if (!require(!from.sizes.empty() && to.broadcasts_to(from))) return;
+    size_t axis = 0;
+    while (axis + 1 < from.sizes.size() && from.size(axis) == to.size(axis)) axis++;
+    std::vector<int> sizes = from.sizes;
+    sizes[axis] = std::max(to.size(axis), sizes[axis] / 32);
+    const Formula formula = {"const auto term = [&](const Position& at) { return " + term + R"(; };
+      Real result = term(here);
+      Position at = here;
+      while ((at.at[n[0]] += n[2]) < n[1]) result = p ? greater(result, term(at), true) : result + term(at);
+      return result;)", double(is_maximum), 0, 0, {(int)axis, from.size(axis), sizes[axis]}};
+    const Shape shorter(from.real(), sizes);
+    if (shorter.elements() == to.elements()) return gather(formula, inputs, target);
+    const Tensor partial = scratch(shorter);
+    gather(formula, inputs, {partial});
+    fold("a(at)", {partial}, target, is_maximum);
+  }
+
+  // Gives `call` the first tensor's descriptor, with 4 axes, if MIOpen takes all and `target` as they are. Returns
+  // whether it worked. Some packages of MIOpen cannot build its kernels, so a call that has failed is not tried again.
+  template <class Call> bool by_miopen(std::initializer_list<Tensor> tensors, const Target& target, Call call) {
+    static std::atomic<bool> has_failed{false};
+    const Shape shape = tensors.begin()->shape();
+    const auto suits = [&](const Tensor& tensor) {
+      return tensor.data && tensor.shape().type == miopenFloat && tensor.shape().is_packed();
+    };
+    if (has_failed || !target.is_plain() || !suits(target.tensor) || !std::all_of(tensors.begin(), tensors.end(), suits))
+      return false;
+    const miopenTensorDescriptor_t descriptor = flat(shape);
+    const bool has_worked = status || !call(descriptor);
+    if (!has_worked) has_failed = true;
+    return has_worked;
+  }
+
+  miopenTensorDescriptor_t flat(const Shape& shape) {
+    return describe(Shape(shape.type, {shape.size(0), shape.size(1), 1, (int)shape.elements(2)}));
+  }
+
   void require_alike(std::initializer_list<Tensor> tensors) {
     for (const Tensor& tensor : tensors) require(tensor.shape().sizes == tensors.begin()->shape().sizes);
   }
 
   // How a tensor of this shape is described to MIOpen.
-  miopenTensorDescriptor_t for_miopen(const Shape& given) {
-    const Shape shape = staged(given);
-    if (shape.type != miopenFloat && shape.type != miopenHalf && shape.type != also_takes)
-      then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen does not compute this in double precision or in integers"); });
-    return describe(flattens ? Shape(shape.type, {shape.size(0), shape.size(1), 1, (int)shape.elements(2)}) : shape);
-  }
+  miopenTensorDescriptor_t for_miopen(const Shape& shape) { return describe(staged(shape)); }
 
   // What MIOpen is to read for `tensor`.
   Tensor input(Tensor tensor) {
@@ -149,10 +186,8 @@ public:
   Tensor output(const void* alpha, const void* beta, Tensor tensor) { return output(target(alpha, beta, tensor)); }
 
 private:
-  Shape staged(const Shape& shape) const {
-    return Shape(shape.type == miopenBFloat16 && also_takes != miopenBFloat16 ? miopenFloat : shape.type, shape.sizes);
-  }
-  bool is_staged(const Shape& shape) const { return shape.is_packed() && staged(shape).type == shape.type; }
+  Shape staged(const Shape& shape) const { return Shape(type, shape.sizes); }
+  bool is_staged(const Shape& shape) const { return shape.is_packed() && shape.type == type; }
 
   miopenStatus_t status;
   hipStream_t stream = nullptr;

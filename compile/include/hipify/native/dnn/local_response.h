@@ -50,17 +50,13 @@ inline miopenStatus_t hipifyLRNForward(miopenHandle_t handle, miopenLRNDescripto
   const Target target = job.target(alpha, beta, {y_descriptor, y});
   const hipify::Formula formula = local_response(job, descriptor, "return a() * pow(scale(), -r);");
   job.require_alike({{x_descriptor, x}, target.tensor});
+  const auto call = [&](miopenTensorDescriptor_t both) {
+    return miopenLRNForward(handle, descriptor, &one, both, x, &zero, both, y, false, nullptr);
+  };
   // MIOpen reads a whole window before it looks for the last channel.
-  if (shape.type != miopenFloat || shape.size(1) < formula.n[0]) {
+  if (shape.size(1) < formula.n[0] || !job.by_miopen({{x_descriptor, x}}, target, call))
     job.gather(formula, {{x_descriptor, x}}, target);
-    return job.finish();
-  }
-  job.flattens = true;
-  const Tensor in = job.input({x_descriptor, x}), out = job.output(target);
-  return job.finish([&] {
-    return miopenLRNForward(handle, descriptor, &one, in.descriptor, in.data, &zero, out.descriptor, out.data, false,
-                            nullptr);
-  });
+  return job.finish();
 }
 
 // MIOpen's needs a workspace that its forward call has filled, which cuDNN's callers do not keep.

@@ -154,13 +154,13 @@ inline miopenStatus_t hipifyPoolingForward(miopenHandle_t handle, miopenPoolingD
   const Target out = job.target(alpha, beta, {y_descriptor, y});
   // MIOpen drops NaN, and has windows only where they fit.
   std::vector<int> fitting(4);
-  const auto suits = [](const Shape& shape) { return shape.type == miopenFloat && shape.is_packed(); };
-  if (suits(large) && suits(small) && out.is_plain() && !(noted.is_maximum() && noted.nan == MIOPEN_PROPAGATE_NAN) &&
-      !hipifyGetPoolingNdForwardOutputDim(descriptor, x_descriptor, 4, fitting.data()) && fitting == small.sizes) {
-    const miopenTensorDescriptor_t from = job.input({x_descriptor, x}).descriptor, to = job.output(out).descriptor;
-    return job.finish(
-        [&] { return miopenPoolingForward(handle, descriptor, &one, from, x, &zero, to, y, false, nullptr, 0); });
-  }
+  const auto call = [&](miopenTensorDescriptor_t) {
+    return miopenPoolingForward(handle, descriptor, &one, x_descriptor, x, &zero, y_descriptor, y, false, nullptr, 0);
+  };
+  if (!(noted.is_maximum() && noted.nan == MIOPEN_PROPAGATE_NAN) &&
+      !hipifyGetPoolingNdForwardOutputDim(descriptor, x_descriptor, 4, fitting.data()) && fitting == small.sizes &&
+      job.by_miopen({{x_descriptor, x}}, out, call))
+    return job.finish();
   const char* body = noted.is_maximum() ? "find_best(); return best;"
                                         : "for_window([&](auto& input) { sum += a(input); }); return sum / divisor(here);";
   job.gather(noted.formula(job, large, small, body), {{x_descriptor, x}}, out);

@@ -45,7 +45,7 @@ inline miopenStatus_t hipifyReduceTensor(miopenHandle_t handle, miopenReduceTens
                                          const void* beta, miopenTensorDescriptor_t c_descriptor, void* c) {
   using namespace hipify::dnn;
   Job job(handle);
-  job.also_takes = miopenDouble;
+  job.type = Shape(a_descriptor).real();
   job.require(Shape(c_descriptor).broadcasts_to(Shape(a_descriptor)));
   Tensor in = job.input({a_descriptor, a});
   const Tensor out = job.output(alpha, beta, {c_descriptor, c});
@@ -58,7 +58,7 @@ inline miopenStatus_t hipifyReduceTensor(miopenHandle_t handle, miopenReduceTens
   job.then([&] { return miopenGetReductionWorkspaceSize(handle, descriptor, in.descriptor, out.descriptor, &needed); });
   if (size < needed) workspace = job.scratch(size = needed);
   const double wide[] = {1, 0};
-  const bool is_wide = in.shape().type == miopenDouble;
+  const bool is_wide = job.type == miopenDouble;
   return job.finish([&] {
     return miopenReduceTensor(handle, descriptor, indices, indices_size, workspace, size,
                               is_wide ? (const void*)wide : &one, in.descriptor, in.data,
