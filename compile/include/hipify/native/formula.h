@@ -128,8 +128,9 @@ inline hipFunction_t compile(const std::string& body, bool in_double) {
   const char** const no_headers = nullptr;
   void* program = nullptr;
   size_t size = 0;
-  const bool has_failed = rtc("hiprtcCreateProgram", &program, source.c_str(), "formula.hip", 0, no_headers, no_headers) ||
-                          rtc("hiprtcCompileProgram", program, 4, options);
+  const bool has_failed =
+      rtc("hiprtcCreateProgram", &program, source.c_str(), "formula.hip", 0, no_headers, no_headers) ||
+      rtc("hiprtcCompileProgram", program, 4, options);
   rtc(has_failed ? "hiprtcGetProgramLogSize" : "hiprtcGetCodeSize", program, &size);
   // HIP may read the code for as long as the module is loaded, which is for good.
   char* const result = (char*)calloc(size + 1, 1);

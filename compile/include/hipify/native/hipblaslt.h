@@ -360,8 +360,8 @@ inline hipblasStatus_t hipifyMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDes
   __HIPIFY_TRY(problem.read(beta, beta_room, stream));
   if (problem.is_swapped) std::swap(a, b);
   const hipblasLtMatrixLayout_t* layouts = problem.layouts;
-  return hipblasLtMatmul(hipify::lt::usable(handle), problem.operation, alpha, a, layouts[0], b, layouts[1], beta, c ? c : d, layouts[2], d,
-                         layouts[3], algorithm, workspace, workspace_size, stream);
+  return hipblasLtMatmul(hipify::lt::usable(handle), problem.operation, alpha, a, layouts[0], b, layouts[1], beta,
+                         c ? c : d, layouts[2], d, layouts[3], algorithm, workspace, workspace_size, stream);
 }
 
 #include "matrix_transform.h"

@@ -1,4 +1,4 @@
-// cuBLASLt's sum of two matrices in any order and type. hipBLASLt's misreads types that differ, and writes between rows.
+// cuBLASLt's sum of two matrices in any order and type. hipBLASLt's misreads types that differ.
 #pragma once
 
 #include "formula.h"
@@ -33,7 +33,8 @@ inline hipblasStatus_t hipifyMatrixTransform(hipblasLtHandle_t, hipblasLtMatrixT
   int32_t settings[4];
   size_t written;
   for (int attribute = 0; attribute < 4; attribute++)
-    __HIPIFY_TRY(hipblasLtMatrixTransformDescGetAttribute(transform, (hipblasLtMatrixTransformDescAttributes_t)attribute,
+    __HIPIFY_TRY(hipblasLtMatrixTransformDescGetAttribute(transform,
+                                                          (hipblasLtMatrixTransformDescAttributes_t)attribute,
                                                           settings + attribute, sizeof *settings, &written));
   const hipDataType scale = (hipDataType)settings[HIPBLASLT_MATRIX_TRANSFORM_DESC_SCALE_TYPE];
   const bool is_on_device = settings[HIPBLASLT_MATRIX_TRANSFORM_DESC_POINTER_MODE] == HIPBLASLT_POINTER_MODE_DEVICE;

@@ -54,7 +54,8 @@ static __inline__ hipError_t hipifyMallocPitch(void** pointer, size_t* pitch, si
   size_t size;
   if (!pitch) return hipErrorInvalidValue;
   *pitch = (width + 511) / 512 * 512;
-  return *pitch < width || __builtin_mul_overflow(*pitch, height, &size) ? hipErrorOutOfMemory : hipMalloc(pointer, size);
+  return *pitch < width || __builtin_mul_overflow(*pitch, height, &size) ? hipErrorOutOfMemory
+                                                                         : hipMalloc(pointer, size);
 }
 
 static __inline__ hipError_t hipifyMalloc3D(hipPitchedPtr* memory, hipExtent extent) {

@@ -37,8 +37,9 @@ struct Activation {
     const char* body = clips()                            ? "return a() > 0 && a() <= p ? b() : 0;"
                        : mode == miopenActivationLOGISTIC ? "return b() * a() * (1 - a());"
                        : mode == miopenActivationTANH     ? "return b() * (1 - a() * a());"
-                       : mode == miopenActivationELU      ? "return a() >= 0 ? b() : b() * (a() + p);"
-                                                          : "Real x = p * a(); return b() * sigmoid(x) * (1 + x * sigmoid(-x));";
+                       : mode == miopenActivationELU
+                           ? "return a() >= 0 ? b() : b() * (a() + p);"
+                           : "Real x = p * a(); return b() * sigmoid(x) * (1 + x * sigmoid(-x));";
     job.require(mode != miopenActivationPASTHRU);
     job.require_alike({reads_input ? x : y, dy, dx.tensor});
     job.map({body, parameter()}, {reads_input ? x : y, dy}, dx);
@@ -114,6 +115,7 @@ inline miopenStatus_t hipifyActivationBackward(miopenHandle_t handle, miopenActi
   Job job(handle);
   job.require(descriptor);
   hipify::Notes<Activation>::get(descriptor)
-      .backward(job, {x_descriptor, x}, {y_descriptor, y}, {dy_descriptor, dy}, job.target(alpha, beta, {dx_descriptor, dx}));
+      .backward(job, {x_descriptor, x}, {y_descriptor, y}, {dy_descriptor, dy},
+                job.target(alpha, beta, {dx_descriptor, dx}));
   return job.finish();
 }

@@ -208,6 +208,7 @@ inline miopenStatus_t hipifyBatchNormalizationBackwardEx(
   return job.finish([&] {
     return hipifyBatchNormalizationBackward(handle, mode, alpha, beta, parameter_alpha, parameter_beta, x_descriptor, x,
                                             d_out.descriptor, d_out.data, dx_descriptor, dx, parameters, scale,
-                                            scale_gradient, bias_gradient, epsilon, saved_mean, saved_inverse_deviation);
+                                            scale_gradient, bias_gradient, epsilon, saved_mean,
+                                            saved_inverse_deviation);
   });
 }

@@ -44,7 +44,11 @@ public:
         job.then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen convolves neither in double precision nor in integers"); });
     int device = 0;
     job.then([&] { return hipGetDevice(&device) ? miopenStatusNotInitialized : miopenStatusSuccess; });
-    problem = {{device, direction, in.type, filter.type, out.type}, in.sizes, filter.sizes, noted.pads, noted.strides,
+    problem = {{device, direction, in.type, filter.type, out.type},
+               in.sizes,
+               filter.sizes,
+               noted.pads,
+               noted.strides,
                noted.dilations};
     plan = Plans::get(problem);
     if (plan.solutions.empty()) {
@@ -106,7 +110,8 @@ private:
     hipDeviceProp_t gpu = {};
     (void)hipGetDeviceProperties(&gpu, device);
     // There MIOpen rounds the halves of a gradient to bfloat16.
-    const bool loses_bits = in.type == miopenHalf && direction != forward && std::string(gpu.gcnArchName).find("gfx90a") == 0;
+    const bool loses_bits =
+        in.type == miopenHalf && direction != forward && std::string(gpu.gcnArchName).find("gfx90a") == 0;
     job.type = plan.type = in.type == filter.type && in.type == out.type && !loses_bits ? in.type : miopenFloat;
     const miopenTensorDescriptor_t x = job.for_miopen(in), w = job.for_miopen(filter), y = job.for_miopen(out);
     constexpr size_t room = 32;

@@ -29,7 +29,9 @@ struct Dropout {
     job.gather({generator + body, rate, 0, 0, {int(number >> 32), int(number)}}, {word(job, 0), output}, {output});
   }
 
-  void seed_generator(Job& job) const { use_generator(job, "state = scrambled(number + step); return 0;", word(job, 1), seed); }
+  void seed_generator(Job& job) const {
+    use_generator(job, "state = scrambled(number + step); return 0;", word(job, 1), seed);
+  }
 
   void draw(Job& job, Tensor mask) const {
     if (rate == 0) return job.map({"return p;", 1}, {}, {mask});

@@ -16,7 +16,8 @@ struct Tensor {
   miopenTensorDescriptor_t descriptor;
   void* data;
 
-  Tensor(miopenTensorDescriptor_t descriptor, const void* data) : descriptor(descriptor), data(const_cast<void*>(data)) {}
+  Tensor(miopenTensorDescriptor_t descriptor, const void* data)
+      : descriptor(descriptor), data(const_cast<void*>(data)) {}
   Shape shape() const { return Shape(descriptor); }
 };
 
@@ -118,7 +119,8 @@ public:
 
   // Sums the expression `term`, of the inputs `at` a position of the first, over the axes where `target` has size 1.
   // Each pass shortens one axis, so that no thread has many terms.
-  void fold(const std::string& term, std::initializer_list<Tensor> inputs, const Target& target, bool is_maximum = false) {
+  void fold(const std::string& term, std::initializer_list<Tensor> inputs, const Target& target,
+            bool is_maximum = false) {
     const Shape from = inputs.begin()->shape(), to = target.tensor.shape();
     if (!require(!from.sizes.empty() && to.broadcasts_to(from))) return;
     size_t axis = 0;
@@ -129,7 +131,11 @@ public:
       Real result = term(here);
       Position at = here;
       while ((at.at[n[0]] += n[2]) < n[1]) result = p ? greater(result, term(at), true) : result + term(at);
-      return result;)", double(is_maximum), 0, 0, {(int)axis, from.size(axis), sizes[axis]}};
+      return result;)",
+                             double(is_maximum),
+                             0,
+                             0,
+                             {(int)axis, from.size(axis), sizes[axis]}};
     const Shape shorter(from.real(), sizes);
     if (shorter.elements() == to.elements()) return gather(formula, inputs, target);
     const Tensor partial = scratch(shorter);
@@ -145,7 +151,8 @@ public:
     const auto suits = [&](const Tensor& tensor) {
       return tensor.data && tensor.shape().type == miopenFloat && tensor.shape().is_packed();
     };
-    if (has_failed || !target.is_plain() || !suits(target.tensor) || !std::all_of(tensors.begin(), tensors.end(), suits))
+    if (has_failed || !target.is_plain() || !suits(target.tensor) ||
+        !std::all_of(tensors.begin(), tensors.end(), suits))
       return false;
     const miopenTensorDescriptor_t descriptor = flat(shape);
     const bool has_worked = status || !call(descriptor);

@@ -68,7 +68,8 @@ struct Pooling {
         return found;
       };
     )";
-    return {walks + body, double(mode == miopenPoolingAverageInclusive), 0, double(nan == MIOPEN_PROPAGATE_NAN), numbers};
+    return {walks + body, double(mode == miopenPoolingAverageInclusive), 0, double(nan == MIOPEN_PROPAGATE_NAN),
+            numbers};
   }
 };
 
@@ -81,10 +82,11 @@ inline miopenStatus_t hipifySetPoolingNdDescriptor(miopenPoolingDescriptor_t des
   if (axes < 1 || !windows || !pads || !strides) return miopenStatusBadParm;
   for (int axis = 0; axis < axes; axis++)
     if (windows[axis] < 1 || pads[axis] < 0 || strides[axis] < 1) return miopenStatusBadParm;
-  const hipify::dnn::Pooling noted = {{windows, windows + axes}, {pads, pads + axes}, {strides, strides + axes}, mode, nan};
+  const hipify::dnn::Pooling noted = {
+      {windows, windows + axes}, {pads, pads + axes}, {strides, strides + axes}, mode, nan};
   // MIOpen's maximum is the deterministic one too.
-  __HIPIFY_TRY(miopenSetNdPoolingDescriptor(descriptor, noted.is_maximum() ? miopenPoolingMax : mode, axes, windows, pads,
-                                            strides));
+  __HIPIFY_TRY(miopenSetNdPoolingDescriptor(descriptor, noted.is_maximum() ? miopenPoolingMax : mode, axes, windows,
+                                            pads, strides));
   hipify::Notes<hipify::dnn::Pooling>::set(descriptor, noted);
   // The default of 8 bits overflows.
   return miopenSetPoolingIndexType(descriptor, miopenIndexUint32);
@@ -161,8 +163,9 @@ inline miopenStatus_t hipifyPoolingForward(miopenHandle_t handle, miopenPoolingD
       !hipifyGetPoolingNdForwardOutputDim(descriptor, x_descriptor, 4, fitting.data()) && fitting == small.sizes &&
       job.by_miopen({{x_descriptor, x}}, out, call))
     return job.finish();
-  const char* body = noted.is_maximum() ? "find_best(); return best;"
-                                        : "for_window([&](auto& input) { sum += a(input); }); return sum / divisor(here);";
+  const char* body = noted.is_maximum()
+                         ? "find_best(); return best;"
+                         : "for_window([&](auto& input) { sum += a(input); }); return sum / divisor(here);";
   job.gather(noted.formula(job, large, small, body), {{x_descriptor, x}}, out);
   return job.finish();
 }

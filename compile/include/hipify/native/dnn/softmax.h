@@ -9,7 +9,8 @@ namespace dnn {
 // Room for one value of each softmax over `tensor`.
 inline Tensor summary(Job& job, Tensor tensor, miopenSoftmaxMode_t mode) {
   std::vector<int> sizes = tensor.shape().sizes;
-  for (size_t axis = 1; axis < sizes.size() && (axis == 1 || mode == MIOPEN_SOFTMAX_MODE_INSTANCE); axis++) sizes[axis] = 1;
+  for (size_t axis = 1; axis < sizes.size() && (axis == 1 || mode == MIOPEN_SOFTMAX_MODE_INSTANCE); axis++)
+    sizes[axis] = 1;
   return job.scratch(Shape(tensor.shape().real(), sizes));
 }
 
