@@ -23,8 +23,10 @@ pub const ALIGNMENT: usize = 256;
 pub struct Session {
     pub stream: hipStream_t,
     pub plans: BTreeMap<Problem, Rc<Plan>>,
-    /// MIOpen's solutions that did not run, which later plans try last.
+    /// MIOpen's solutions that did not run, which later plans leave out.
     pub failed_solutions: BTreeSet<u64>,
+    /// Whether another of its functions has failed.
+    pub miopen_has_failed: bool,
     // Both are slow to load and to create, and many programs need only one.
     miopen: Option<miopenHandle_t>,
     blas: Option<hipblasHandle_t>,
@@ -96,6 +98,12 @@ impl Session {
         self.scratch.clear();
     }
 
+    /// Releases the scratch memory of `work` when that ends.
+    pub fn with_own_scratch(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result {
+        let before = self.scratch.len();
+        work(self).map(|()| self.scratch.truncate(before))
+    }
+
     /// The caller's workspace if it has `needed` bytes, and otherwise ours: callers know what cuDNN's algorithms need.
     pub unsafe fn workspace(&mut self, (start, size): Workspace, needed: usize) -> Result<*mut c_void> {
         if needed == 0 || (size >= needed && !start.is_null()) { Ok(start) } else { self.scratch_bytes(needed) }
@@ -115,6 +123,7 @@ pub unsafe fn cudnnCreate(handle: *mut cudnnHandle_t) -> Result {
         stream: null_mut(),
         plans: BTreeMap::new(),
         failed_solutions: BTreeSet::new(),
+        miopen_has_failed: false,
         miopen: None,
         blas: None,
         scratch: Vec::new(),

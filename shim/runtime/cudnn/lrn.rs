@@ -54,15 +54,18 @@ impl Lrn {
 
     unsafe fn forward(&self, session: &mut Session, x: Tensor, y: Output) -> Result {
         x.require_like(&y)?;
-        if !self.suits_miopen(&x)? {
-            let squares = self.squares(session, x)?;
-            return session.map(self.formula("response"), &[x, squares], y);
+        let by_miopen = |session: &mut Session| {
+            let shape = x.repacked(Element::Float, false);
+            let (x, result) = (session.staged(x, shape)?.data, session.destination(y, shape)?);
+            let (lrn, d) = (self.for_miopen()?, miopen::describe_flat(&shape)?);
+            miopenLRNForward(session.miopen()?, lrn.raw, ONE, d.raw, x, ZERO, d.raw, result.data, false, null_mut())?;
+            session.deliver(result, y)
+        };
+        if self.suits_miopen(&x)? && session.try_miopen(by_miopen)? {
+            return Ok(());
         }
-        let shape = x.repacked(Element::Float, false);
-        let (x, result) = (session.staged(x, shape)?, session.destination(y, shape)?);
-        let (lrn, d) = (self.for_miopen()?, miopen::describe_flat(&shape)?);
-        miopenLRNForward(session.miopen()?, lrn.raw, ONE, d.raw, x.data, ZERO, d.raw, result.data, false, null_mut())?;
-        session.deliver(result, y)
+        let squares = self.squares(session, x)?;
+        session.map(self.formula("response"), &[x, squares], y)
     }
 
     /// MIOpen's gradient needs a workspace that its forward call filled, so the sums are made again here.

@@ -1,10 +1,33 @@
-//! MIOpen's descriptors, owned.
+//! MIOpen's descriptors, owned, and what happens when it cannot build its kernels.
 
 use super::prelude::*;
+use crate::status::log_once;
 
 /// The only blend factors that all of MIOpen's functions honour.
 pub const ONE: *mut c_void = (&1f32 as *const f32).cast_mut().cast();
 pub const ZERO: *mut c_void = (&0f32 as *const f32).cast_mut().cast();
+
+#[cold]
+pub fn note_failure() {
+    log_once("cargo-hipify: note: MIOpen cannot run some of its kernels here, so slower ones stand in\n".into());
+}
+
+impl Session {
+    /// Whether `work` was done. It is not once MIOpen has failed, as it does where it finds no compiler.
+    pub fn try_miopen(&mut self, work: impl FnOnce(&mut Self) -> Result) -> Result<bool> {
+        if self.miopen_has_failed {
+            return Ok(false);
+        }
+        match work(self) {
+            Err(Error::Miopen(_)) => {
+                note_failure();
+                self.miopen_has_failed = true;
+                Ok(false)
+            }
+            result => result.map(|()| true),
+        }
+    }
+}
 
 pub struct Owned<T> {
     pub raw: *mut T,

@@ -119,18 +119,12 @@ impl Normalization {
                 [mean, self.inverse_deviation(session, variance)?]
             }
         };
-        if let ([Some(d_scale), Some(d_bias)], true) = (parameters, self.suits_miopen(dy, [mean, inverse])) {
-            let (x, scale, result) = (self.x, self.scale, session.destination(dx, *self.x)?);
-            let (scales, biases) = (session.destination(d_scale, *scale)?, session.destination(d_bias, *scale)?);
-            let (d, channels) = (miopen::describe_flat(&x)?, miopen::describe_flat(&scale)?);
-            #[rustfmt::skip]
-            miopenBatchNormalizationBackward(
-                session.miopen()?, miopenBNSpatial, ONE, ZERO, ONE, ZERO, d.raw, x.data, d.raw, dy.data, d.raw,
-                result.data, channels.raw, scale.data, scales.data, biases.data, 0.0, mean.data, inverse.data,
-            )?;
-            session.deliver(scales, d_scale)?;
-            session.deliver(biases, d_bias)?;
-            return session.deliver(result, dx);
+        if let [Some(d_scale), Some(d_bias)] = parameters
+            && self.suits_miopen(dy, [mean, inverse])
+            && session
+                .try_miopen(|session| self.backward_on_miopen(session, dy, [mean, inverse], [d_scale, d_bias], dx))?
+        {
+            return Ok(());
         }
 
         let (zero, one, shape) = (Tensor::constant(0.0), Tensor::constant(1.0), self.real(&self.statistics));
@@ -143,5 +137,26 @@ impl Normalization {
             gradient.map_or(Ok(()), |gradient| session.fold(Fold::Sum, product, &[dy, weights, one], gradient))?;
         }
         session.map(formula("normalised_gradient"), &[normal, dy, inverse, self.scale, shift, stretch], dx)
+    }
+
+    unsafe fn backward_on_miopen(
+        &self,
+        session: &mut Session,
+        dy: Tensor,
+        [mean, inverse]: [Tensor; 2],
+        [d_scale, d_bias]: [Output; 2],
+        dx: Output,
+    ) -> Result {
+        let (x, scale, result) = (self.x, self.scale, session.destination(dx, *self.x)?);
+        let (scales, biases) = (session.destination(d_scale, *scale)?, session.destination(d_bias, *scale)?);
+        let (d, channels) = (miopen::describe_flat(&x)?, miopen::describe_flat(&scale)?);
+        #[rustfmt::skip]
+        miopenBatchNormalizationBackward(
+            session.miopen()?, miopenBNSpatial, ONE, ZERO, ONE, ZERO, d.raw, x.data, d.raw, dy.data, d.raw,
+            result.data, channels.raw, scale.data, scales.data, biases.data, 0.0, mean.data, inverse.data,
+        )?;
+        session.deliver(scales, d_scale)?;
+        session.deliver(biases, d_bias)?;
+        session.deliver(result, dx)
     }
 }

@@ -33,40 +33,47 @@ impl Softmax {
 
     pub unsafe fn forward(self, session: &mut Session, x: Tensor, y: Output) -> Result {
         x.require_like(&y)?;
+        let by_miopen = |session: &mut Session| {
+            let (shape, described) = self.for_miopen(&x)?;
+            let (x, result, d) = (session.staged(x, shape)?, session.destination(y, shape)?, described.raw);
+            let (algorithm, mode) = (self.algorithm.to_rocm()?, MIOPEN_SOFTMAX_MODE_CHANNEL);
+            miopenSoftmaxForward_V2(session.miopen()?, ONE, d, x.data, ZERO, d, result.data, algorithm, mode)?;
+            session.deliver(result, y)
+        };
         // The fast algorithm subtracts nothing, and programs compare its last bits with cuDNN's.
         let is_fast = self.algorithm == CUDNN_SOFTMAX_FAST;
-        if x.element.floating("softmax")? == Element::Double || is_fast {
-            let greatest = Fold::Extreme { is_greatest: true, keeps_nan: true, indices: null_mut() };
-            let most = match is_fast {
-                true => Tensor::constant(0.0),
-                false => session.folded(greatest, formula("identity"), &[x], self.summary(&x))?,
-            };
-            let sum = session.folded(Fold::Sum, formula("shifted_exponential"), &[x, most], self.summary(&x))?;
-            let name = if self.algorithm == CUDNN_SOFTMAX_LOG { "log_softmax" } else { "softmax" };
-            return session.map(formula(name), &[x, most, sum], y);
+        if x.element.floating("softmax")? != Element::Double && !is_fast && session.try_miopen(by_miopen)? {
+            return Ok(());
         }
-        let (shape, described) = self.for_miopen(&x)?;
-        let (x, result, d) = (session.staged(x, shape)?, session.destination(y, shape)?, described.raw);
-        let (algorithm, mode) = (self.algorithm.to_rocm()?, MIOPEN_SOFTMAX_MODE_CHANNEL);
-        miopenSoftmaxForward_V2(session.miopen()?, ONE, d, x.data, ZERO, d, result.data, algorithm, mode)?;
-        session.deliver(result, y)
+        let greatest = Fold::Extreme { is_greatest: true, keeps_nan: true, indices: null_mut() };
+        let most = match is_fast {
+            true => Tensor::constant(0.0),
+            false => session.folded(greatest, formula("identity"), &[x], self.summary(&x))?,
+        };
+        let sum = session.folded(Fold::Sum, formula("shifted_exponential"), &[x, most], self.summary(&x))?;
+        let name = if self.algorithm == CUDNN_SOFTMAX_LOG { "log_softmax" } else { "softmax" };
+        session.map(formula(name), &[x, most, sum], y)
     }
 
     unsafe fn backward(self, session: &mut Session, y: Tensor, dy: Tensor, dx: Output) -> Result {
         y.require_like(&dx).and(dy.require_like(&dx))?;
-        if y.element.floating("softmax")? == Element::Double {
-            let (weights, name) = match self.algorithm {
-                CUDNN_SOFTMAX_LOG => (Tensor::constant(1.0), "log_softmax_gradient"),
-                _ => (y, "softmax_gradient"),
-            };
-            let sum = session.folded(Fold::Sum, formula("product"), &[dy, weights], self.summary(&y))?;
-            return session.map(formula(name), &[y, dy, sum], dx);
+        let by_miopen = |session: &mut Session| {
+            let (shape, described) = self.for_miopen(&y)?;
+            let (y, dy) = (session.staged(y, shape)?.data, session.staged(dy, shape)?.data);
+            let (result, d) = (session.destination(dx, shape)?, described.raw);
+            let (algorithm, mode) = (self.algorithm.to_rocm()?, MIOPEN_SOFTMAX_MODE_CHANNEL);
+            miopenSoftmaxBackward_V2(session.miopen()?, ONE, d, y, d, dy, ZERO, d, result.data, algorithm, mode)?;
+            session.deliver(result, dx)
+        };
+        if y.element.floating("softmax")? != Element::Double && session.try_miopen(by_miopen)? {
+            return Ok(());
         }
-        let (shape, described) = self.for_miopen(&y)?;
-        let (y, dy, result) = (session.staged(y, shape)?, session.staged(dy, shape)?, session.destination(dx, shape)?);
-        let (algorithm, mode, d) = (self.algorithm.to_rocm()?, MIOPEN_SOFTMAX_MODE_CHANNEL, described.raw);
-        miopenSoftmaxBackward_V2(session.miopen()?, ONE, d, y.data, d, dy.data, ZERO, d, result.data, algorithm, mode)?;
-        session.deliver(result, dx)
+        let (weights, name) = match self.algorithm {
+            CUDNN_SOFTMAX_LOG => (Tensor::constant(1.0), "log_softmax_gradient"),
+            _ => (y, "softmax_gradient"),
+        };
+        let sum = session.folded(Fold::Sum, formula("product"), &[dy, weights], self.summary(&y))?;
+        session.map(formula(name), &[y, dy, sum], dx)
     }
 }
 

@@ -97,8 +97,10 @@ impl Algorithms {
 /// The time of the fastest way to run `problem`, which later calls then take.
 unsafe fn search(session: &mut Session, problem: &Problem) -> Result<f32> {
     session.release_scratch();
-    if problem.is_for_miopen() {
-        return Ok(Plan::search(session, problem)?.solution().time);
+    if problem.is_for_miopen()
+        && let Some(fastest) = Plan::search(session, problem)?.solution()
+    {
+        return Ok(fastest.time);
     }
     let mut data = [null(); 3];
     for (data, &shape) in data.iter_mut().zip(&problem.shapes) {

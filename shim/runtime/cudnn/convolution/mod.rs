@@ -8,7 +8,7 @@ mod sums;
 use std::cmp::Ordering;
 
 pub use self::{algorithms::*, descriptor::*, plan::Plan, sums::cudnnIm2Col};
-use super::{handle::Workspace, map::Formula, prelude::*, tensor::blended};
+use super::{handle::Workspace, map::Formula, miopen, prelude::*, tensor::blended};
 
 /// Which of the tensors `[x, w, y]` is written, by its place.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,11 +62,10 @@ impl Problem {
 
     /// The bytes of workspace that [`run`](Self::run) can use.
     unsafe fn workspace_size(&self, session: &mut Session) -> Result<usize> {
-        if self.is_for_miopen() {
-            Ok(Plan::of(session, self)?.solution().workspace_size)
-        } else {
-            self.check().map(|()| 0)
+        if !self.is_for_miopen() {
+            return self.check().map(|()| 0);
         }
+        Ok(Plan::of(session, self)?.solution().map_or(0, |solution| solution.workspace_size))
     }
 
     /// Computes the tensor that the pass writes from the other two, and blends it with `alpha` and `beta`.
@@ -79,35 +78,28 @@ impl Problem {
         workspace: Workspace,
     ) -> Result {
         require(!data.contains(&null()))?;
-        let plan = self.is_for_miopen().then(|| Plan::of(session, self)).transpose()?;
-        match plan {
-            Some(plan) if plan.is_direct && alpha == 1.0 && beta == 0.0 => {
-                plan.run_direct(session, data.map(<*const _>::cast_mut), workspace)
+        if self.is_for_miopen() {
+            let plan = Plan::of(session, self)?;
+            while let Some(solution) = plan.solution() {
+                let result = match plan.is_direct && alpha == 1.0 && beta == 0.0 {
+                    true => plan.launch(session, solution, data.map(<*const _>::cast_mut), workspace),
+                    false => plan.run_staged(session, solution, self, data, [alpha, beta], workspace),
+                };
+                let Err(Error::Miopen(_)) = result else { return result };
+                plan.discard(session, solution);
             }
-            plan => self.run_on_views(session, plan.as_deref(), data, [alpha, beta], workspace),
+            miopen::note_failure();
         }
+        sums::run(session, self, data, [alpha, beta])
     }
 
-    /// Apart, so that the usual call touches little code and stack.
-    #[inline(never)]
-    unsafe fn run_on_views(
-        &self,
-        session: &mut Session,
-        plan: Option<&Plan>,
-        data: [*const c_void; 3],
-        [alpha, beta]: [f64; 2],
-        workspace: Workspace,
-    ) -> Result {
+    /// `[x, w, y]` for a cross-correlation, and the one that is written.
+    fn views(&self, data: [*const c_void; 3], [alpha, beta]: [f64; 2]) -> ([Tensor; 3], Output) {
         let mut tensors = [0, 1, 2].map(|at| self.shapes[at].placed(data[at]));
-        // What follows only cross-correlates.
         if self.geometry.flips_filter {
             tensors[1] = (2..tensors[1].rank).fold(tensors[1], Tensor::flip);
         }
-        let output = tensors[self.pass as usize].blended(alpha, beta);
-        match plan {
-            Some(plan) => plan.run(session, tensors, output, workspace),
-            None => self.check().and_then(|()| sums::run(session, self, tensors, output)),
-        }
+        (tensors, tensors[self.pass as usize].blended(alpha, beta))
     }
 
     #[inline(always)]

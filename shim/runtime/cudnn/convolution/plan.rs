@@ -25,7 +25,7 @@ pub struct Plan {
     pub is_direct: bool,
     tensors: [Owned<miopenTensorDescriptor>; 3],
     convolution: Owned<miopenConvolutionDescriptor>,
-    /// At least one. The first is used, and the others stand by: MIOpen also offers solutions whose kernels it cannot
+    /// The first is used, and the others stand by: MIOpen also offers solutions whose kernels it cannot
     /// build, such as those that a distribution left out.
     solutions: RefCell<VecDeque<miopenConvSolution_t>>,
 }
@@ -54,12 +54,18 @@ impl Plan {
             Some(miopenConvSolution_t { time, ..solution })
         });
         let fastest = timed.take(TIMED).min_by(|a, b| a.time.total_cmp(&b.time));
-        plan.solutions.borrow_mut().push_back(fastest.ok_or_else(|| plan.unsolvable())?);
+        plan.solutions.borrow_mut().extend(fastest);
         Ok(plan.keep(session, problem))
     }
 
-    pub fn solution(&self) -> miopenConvSolution_t {
-        self.solutions.borrow()[0]
+    pub fn solution(&self) -> Option<miopenConvSolution_t> {
+        self.solutions.borrow().front().copied()
+    }
+
+    /// Gives up the [`solution`](Self::solution), which has failed, for this plan and for new ones.
+    pub fn discard(&self, session: &mut Session, solution: miopenConvSolution_t) {
+        self.solutions.borrow_mut().pop_front();
+        session.failed_solutions.insert(solution.solution_id);
     }
 
     fn keep(self, session: &mut Session, problem: &Problem) -> Rc<Self> {
@@ -105,7 +111,7 @@ impl Plan {
         [self.tensors[0].raw, self.tensors[1].raw, self.tensors[2].raw]
     }
 
-    /// At least one, the likeliest to be fast first.
+    /// The likeliest to be fast first.
     unsafe fn offered(&self, session: &mut Session) -> Result<Vec<miopenConvSolution_t>> {
         let (handle, [x, w, y], convolution) = (session.miopen()?, self.descriptors(), self.convolution.raw);
         let mut solutions = vec![zeroed(); MOST_SOLUTIONS];
@@ -131,48 +137,33 @@ impl Plan {
             })
         })?;
         solutions.truncate(count);
-        solutions
-            .sort_by_key(|solution: &miopenConvSolution_t| session.failed_solutions.contains(&solution.solution_id));
-        if solutions.is_empty() { Err(self.unsolvable()) } else { Ok(solutions) }
+        solutions.retain(|solution: &miopenConvSolution_t| !session.failed_solutions.contains(&solution.solution_id));
+        Ok(solutions)
     }
 
-    fn unsolvable(&self) -> Error {
-        let [x, w, _] = self.shapes.each_ref().map(Shape::sizes);
-        Error::unsupported(format!("MIOpen has no kernel that convolves {x:?} with {w:?} on this GPU"))
-    }
-
-    pub unsafe fn run(
+    /// Copies what is not stored as MIOpen wants it. Not inlined, so that the usual call touches little code and stack.
+    #[inline(never)]
+    pub unsafe fn run_staged(
         &self,
         session: &mut Session,
-        mut tensors: [Tensor; 3],
-        output: Output,
+        solution: miopenConvSolution_t,
+        problem: &Problem,
+        data: [*const c_void; 3],
+        factors: [f64; 2],
         workspace: Workspace,
     ) -> Result {
+        let (mut tensors, output) = problem.views(data, factors);
         let written = self.pass as usize;
         for (at, (tensor, &shape)) in tensors.iter_mut().zip(&self.shapes).enumerate() {
             *tensor =
                 if at == written { session.destination(output, shape)? } else { session.staged(*tensor, shape)? };
         }
-        self.run_direct(session, tensors.map(|tensor| tensor.data), workspace)?;
+        self.launch(session, solution, tensors.map(|tensor| tensor.data), workspace)?;
         session.deliver(tensors[written], output)
     }
 
-    /// For tensors that are stored as MIOpen wants them, and a result that is not blended.
-    pub unsafe fn run_direct(&self, session: &mut Session, data: [*mut c_void; 3], workspace: Workspace) -> Result {
-        loop {
-            let solution = self.solution();
-            match self.launch(session, solution, data, workspace) {
-                Err(Error::Miopen(_)) if self.solutions.borrow().len() > 1 => {
-                    self.solutions.borrow_mut().pop_front();
-                    session.failed_solutions.insert(solution.solution_id);
-                }
-                result => return result,
-            }
-        }
-    }
-
     #[inline(always)]
-    unsafe fn launch(
+    pub unsafe fn launch(
         &self,
         session: &mut Session,
         solution: miopenConvSolution_t,

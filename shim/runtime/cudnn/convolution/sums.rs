@@ -1,19 +1,20 @@
-//! Convolution as its definition says, for doubles and integers: a sum of products of two views, whose windows overlap in memory.
+//! Convolution as its definition says: a sum of products of two views, whose windows overlap in memory. It is for
+//! doubles and integers, and for when MIOpen has no kernel that runs.
 //!
 //! The views' axes are image, group, filter and channel, then for each spatial axis the position and the filter's tap.
 
 use super::{Geometry, Pass, Problem};
-use crate::cudnn::{
-    map::{Fold, formula},
-    prelude::*,
-    shape::MAX_RANK,
-};
+use crate::cudnn::{prelude::*, shape::MAX_RANK};
 
 const ABSENT: (i64, i64) = (1, 0);
+const GROUP_AXIS: usize = 1;
+/// Images are taken in batches whose windows have about this many elements, since those are copied.
+const BATCH_ELEMENTS: i64 = 1 << 26;
 
-pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 3], output: Output) -> Result {
-    // With one factor this wide, integers are summed in doubles, which hold the sums exactly.
-    let w = if w.element.is_floating() { w } else { session.staged(w, w.repacked(Element::Int32, false))? };
+#[inline(never)]
+pub unsafe fn run(session: &mut Session, problem: &Problem, data: [*const c_void; 3], factors: [f64; 2]) -> Result {
+    problem.check()?;
+    let ([x, w, y], output) = problem.views(data, factors);
     let geometry = &problem.geometry;
     let (groups, spatial) = (geometry.groups, 0..geometry.rank);
     let (filters, channels) = (w.dims[0] / groups, w.dims[1]);
@@ -27,7 +28,6 @@ pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 
     let list = |leading: [i64; 2], each: &dyn Fn(usize) -> i64| {
         [leading.to_vec(), spatial.clone().map(each).collect()].concat()
     };
-    let product = formula("product");
 
     if problem.pass == Pass::Data {
         // The gradient, spread out to the padded input's positions and read backwards from each.
@@ -41,14 +41,49 @@ pub unsafe fn run(session: &mut Session, problem: &Problem, [x, w, y]: [Tensor; 
             [spread.axis(axis + 2), (w.dims[axis + 2], -geometry.dilation[axis] * spread.strides[axis + 2])]
         });
         let dx = view(x, of_input(x), &|axis| [x.axis(axis + 2), ABSENT]);
-        return session.fold(Fold::Sum, product, &[windows, taps], output.with(dx));
+        return sum_products(session, windows, taps, output.with(dx));
     }
 
     let padded = pad(session, geometry, x)?;
     let windows = view(padded, of_input(padded), &|axis| window_axes(geometry, &padded, &w, y.dims[axis + 2], axis));
     let places = view(y, of_output(y), &|axis| [y.axis(axis + 2), ABSENT]);
     let (factor, result) = if problem.pass == Pass::Forward { (taps, places) } else { (places, taps) };
-    session.fold(Fold::Sum, product, &[windows, factor], output.with(result))
+    sum_products(session, windows, factor, output.with(result))
+}
+
+unsafe fn sum_products(session: &mut Session, windows: Tensor, factor: Tensor, output: Output) -> Result {
+    let images = windows.dims[0];
+    let batch = (BATCH_ELEMENTS / (windows.count() / images)).max(1);
+    (0..images).step_by(batch as usize).try_for_each(|first| {
+        let part = |it: Tensor| if it.dims[0] > 1 { it.narrow(0, first, batch.min(images - first)) } else { it };
+        // The filter's gradient has no axis of images, so each batch adds to it.
+        let beta = if first > 0 && output.dims[0] == 1 { 1.0 } else { output.beta };
+        let output = part(output.tensor).blended(output.alpha, beta);
+        session.with_own_scratch(|session| multiply(session, part(windows), part(factor), output))
+    })
+}
+
+/// Sums `a * b` along the axes that `output` lacks, as one matrix product for each group.
+unsafe fn multiply(session: &mut Session, a: Tensor, b: Tensor, output: Output) -> Result {
+    // Doubles hold sums of integers exactly.
+    let real = if a.element.is_floating() { a.element.real() } else { Element::Double };
+    let (kept, inner): (Vec<_>, Vec<_>) =
+        (0..output.rank).filter(|&axis| axis != GROUP_AXIS).partition(|&axis| output.dims[axis] > 1);
+    let (rows, columns): (Vec<_>, Vec<_>) = kept.into_iter().partition(|&axis| a.dims[axis] > 1);
+    // A view with its axes in the matrices' order, and their sizes.
+    let arranged = |tensor: Tensor, rows: &[usize], columns: &[usize]| {
+        let parts = [&[GROUP_AXIS], rows, columns];
+        let axes: Vec<_> = parts.concat().into_iter().map(|axis| tensor.axis(axis)).collect();
+        (tensor.view(&axes), parts.map(|axes| axes.iter().map(|&axis| tensor.dims[axis]).product()))
+    };
+    let mut matrices = |(view, dims): (Tensor, [i64; 3])| {
+        session.staged(view, view.repacked(real, false)).map(|packed| packed.reshape(&dims))
+    };
+    let (a, b) = (matrices(arranged(a, &rows, &inner))?, matrices(arranged(b, &inner, &columns))?);
+    let (result, dims) = arranged(output.tensor, &rows, &columns);
+    let product = session.scratch(Shape::packed(real, &dims))?;
+    session.matmul(a, b, product.overwritten())?;
+    session.copy(product.reshape(result.sizes()), output.with(result))
 }
 
 /// A copy of `x` with zeros around it.
