@@ -76,6 +76,20 @@ extern "C" fn ignore_address(_: u64, _: &mut Exchange) {}
 
 /// The text and the length of the first instruction in `code`.
 pub fn disassemble(code: &[u8]) -> Option<(String, usize)> {
+    disassemble_exactly(code).or_else(|| disassemble_exec_comparison(code))
+}
+
+/// LLVM 21 cannot read CDNA's `v_cmpx` with a named result, which rocBLAS uses. It can read the `v_cmp` that is one bit
+/// of the opcode away.
+fn disassemble_exec_comparison(code: &[u8]) -> Option<(String, usize)> {
+    const SETS_EXEC: u8 = 0x10;
+    let mut plain @ [_, _, opcode @ 0x30..=0xff, 0xd0, ..] = *code.first_chunk::<8>()? else { return None };
+    plain[2] &= !SETS_EXEC;
+    let (text, length) = disassemble_exactly(&plain).filter(|_| opcode & SETS_EXEC != 0)?;
+    Some((format!("v_cmpx_{}", text.strip_prefix("v_cmp_")?), length))
+}
+
+fn disassemble_exactly(code: &[u8]) -> Option<(String, usize)> {
     static DISASSEMBLER: LazyLock<Mutex<u64>> = LazyLock::new(|| {
         let isa = CString::new(SETTINGS.target.isa_name()).expect("target names hold no NUL");
         let mut handle = 0;

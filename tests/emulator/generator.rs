@@ -19,9 +19,10 @@ const INTEGER: &[&str] = &[
     "least(most({}, {}), {})", "most(most({}, {}), {})", "quotient({}, {})", "modulo({}, {})", "{} / ({30} + 1u)",
     "{bool} ? {} : {}", "{} + {bool}", "{} - {bool}", "{u16}", "{u32}", "{u64}",
 ];
+/// Adding zero hides that clang turns `0 - x` into `-x`, which differs for a zero.
 #[rustfmt::skip]
 const FLOAT: &[&str] = &[
-    "{} + {}", "{} - {}", "{} * {}", "{} / {}", "-{} * {}", "fused({}, {}, {})",
+    "{} + {}", "{} - {} + uniform.zero", "{} * {}", "{} / {}", "-{} * {}", "fused({}, {}, {})",
     "fused(-{}, {}, __builtin_elementwise_abs({}))", "-__builtin_elementwise_abs({}) + {}",
     "{bool} ? {} : -{}", "__builtin_elementwise_floor({})", "__builtin_elementwise_ceil({})",
     "__builtin_elementwise_trunc({})", "__builtin_elementwise_rint({})", "__builtin_elementwise_round({})",

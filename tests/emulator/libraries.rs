@@ -1,6 +1,8 @@
 //! ROCm's libraries, whose kernels we did not compile, against references on the host. The checks are on, so these also
 //! show that the libraries cause no false reports.
 
+use std::env;
+
 use hipify_compile::in_parallel;
 use hipify_emulator::TARGETS as ALL_TARGETS;
 
@@ -50,7 +52,9 @@ fn hipcub_sorts_and_scans() {
 #[test]
 #[ignore = "slow"]
 fn miopen_convolves_pools_and_normalises() {
-    let (program, cache) = (Program::build("miopen.cpp", &[], &["-lMIOpen"]), kept_folder("miopen"));
+    let program = Program::build("miopen.cpp", &[], &["-lMIOpen"]);
+    // MIOpen would take another ROCm's kernels for its own.
+    let cache = kept_folder(&format!("miopen{}", env::var("ROCM_PATH").unwrap_or_default().replace('/', "-")));
     let variables = [("MIOPEN_CUSTOM_CACHE_DIR", &cache), ("MIOPEN_USER_DB_PATH", &cache)];
     in_parallel(&TARGETS, |gfx| passes(program.on(gfx).envs(variables)));
 }

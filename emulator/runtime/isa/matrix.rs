@@ -295,6 +295,8 @@ fn bind<T: Sum>(
 ) -> Option<Decoded> {
     let [d, a, b, c]: [Operand; 4] = instruction.operands[..].try_into().ok()?;
     let shift = 16 * usize::from(kind.bits == 16 && instruction.flag("op_sel", 2).unwrap_or(false));
+    // It means nothing here, but assemblers differ in how they set it.
+    instruction.has("op_sel_hi");
     let factors = [32, 64].map(|lanes| {
         let groups = lanes / layout.size;
         (0..layout.size * layout.blocks).map(|run| layout.factors(run / groups, run % groups, lanes)).collect()

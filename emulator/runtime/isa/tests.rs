@@ -60,6 +60,7 @@ fn edges_of_operations() {
         (Rdna3, "v_cvt_pk_rtz_f16_f32_e64 v0, v1, 4.0 clamp", [OLD, 0x3f7f_ffff, 0, 0], 0x3c00_3bff),
         (Rdna3, "v_cubesc_f32 v0, -4.0, 1.0, 2.0", [OLD, 0, 0, 0], 2f32.to_bits()),
         (Rdna3, "v_qsad_pk_u16_u8 v[0:1], v[2:3], 1, 5", [OLD, 0, 0x0001_0203, 0], 0x0002_000a),
+        (Rdna3, "v_wmma_f16_16x16x16_f16 v[0:7], v[16:23], v[16:23], 1.0 op_sel_hi:[1,1,0]", [OLD, 0, 0, 0], 0xaaaa_3c00),
         (Cdna2, "s_bfe_i32 s0, s1, 0x40004", [OLD, 0x90, 0, 0], -7i32 as u32),
         (Cdna2, "s_addk_i32 s0, 0xffff", [5, 0, 0, 0], 4),
         (Cdna2, "s_add_u32 s0, src_vccz, src_execz", [OLD, 0, 0, 0], 1),
