@@ -21,8 +21,8 @@ fn assert_prints_as_on_nvidia(name: &str) {
     assert_eq!((built.code, built.stderr.as_str()), (Some(0), ""));
     let ran = emulated(&sandbox.path("program"), "gfx90a").env("LD_DEBUG", "files").finish();
     let expected = fs::read_to_string(source.with_extension("expected")).unwrap();
-    // Debian's ROCm 6.4 can neither launch hipBLASLt's half kernels nor build MIOpen's CTC loss, so those come last.
-    let lacking = ["half factors", "ctc"].iter().find_map(|line| expected.find(line));
+    // Those come last that Debian's ROCm 6.4 cannot run: hipBLASLt's half kernels, and what only MIOpen computes.
+    let lacking = ["half factors", "reduce"].iter().find_map(|line| expected.find(line));
     let is_cut_short = lacking == Some(ran.stdout.len()) && ran.stderr.contains("libamdhip64.so.6");
     assert_eq!(ran.stdout, if is_cut_short { &expected[..ran.stdout.len()] } else { &expected });
     assert!(ran.stderr.contains("file=libamdhip64") && !ran.stderr.contains("file=libcu"));
@@ -139,14 +139,14 @@ fn what_rocm_would_get_wrong_is_refused_at_run_time() {
           cudnnFilterDescriptor_t w;
           cudnnConvolutionDescriptor_t how;
           cudnnBackendDescriptor_t backend;
-          double one = 1, zero = 0, *values;
+          float one = 1, zero = 0, *values;
           cudnnCreate(&handle), cudnnCreateTensorDescriptor(&x), cudaMalloc(&values, 64);
           printf("%d", cudnnSetTensor4dDescriptor(x, CUDNN_TENSOR_NCHW, CUDNN_DATA_FP8_E4M3, 1, 2, 1, 1) ==
                            CUDNN_STATUS_NOT_SUPPORTED);
-          cudnnSetTensor4dDescriptor(x, CUDNN_TENSOR_NCHW, CUDNN_DATA_DOUBLE, 1, 2, 1, 1);
-          cudnnCreateFilterDescriptor(&w), cudnnSetFilter4dDescriptor(w, CUDNN_DATA_DOUBLE, CUDNN_TENSOR_NCHW, 2, 2, 1, 1);
+          cudnnSetTensor4dDescriptor(x, CUDNN_TENSOR_NCHW, CUDNN_DATA_INT32, 1, 2, 1, 1);
+          cudnnCreateFilterDescriptor(&w), cudnnSetFilter4dDescriptor(w, CUDNN_DATA_INT32, CUDNN_TENSOR_NCHW, 2, 2, 1, 1);
           cudnnCreateConvolutionDescriptor(&how);
-          cudnnSetConvolution2dDescriptor(how, 0, 0, 1, 1, 1, 1, CUDNN_CONVOLUTION, CUDNN_DATA_DOUBLE);
+          cudnnSetConvolution2dDescriptor(how, 0, 0, 1, 1, 1, 1, CUDNN_CONVOLUTION, CUDNN_DATA_INT32);
           printf("%d", cudnnConvolutionForward(handle, &one, x, values, w, values + 2, how, {}, nullptr, 0, &zero, x,
                                                values + 6) == CUDNN_STATUS_NOT_SUPPORTED);
           printf("%d", cudnnBackendCreateDescriptor(CUDNN_BACKEND_RESAMPLE_DESCRIPTOR, &backend) == CUDNN_STATUS_NOT_SUPPORTED);
@@ -155,7 +155,7 @@ fn what_rocm_would_get_wrong_is_refused_at_run_time() {
     sandbox.hipify(&format!("{NVCC} a.cpp -o program")).succeeds();
     let ran = emulated(&sandbox.path("program"), "gfx90a").finish();
     assert_eq!(ran.stdout, "11111");
-    for cause in ["only by integers", "bit mask", "data type", "double precision", "CUDNN_BACKEND_RESAMPLE_DESCRIPTOR"]
+    for cause in ["only by integers", "bit mask", "data type", "of integers are", "CUDNN_BACKEND_RESAMPLE_DESCRIPTOR"]
     {
         assert!(ran.stderr.contains(cause), "{}", ran.stderr);
     }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "activation.h"
-#include "convolution_descriptor.h"
+#include "direct_convolution.h"
 
 enum hipifyDeterminism_t { hipifyNonDeterministic, hipifyDeterministic };
 
@@ -38,10 +38,10 @@ public:
     const Shape in(x), out(y);
     std::vector<int> sizes(out.sizes.size());
     job.then([&] { return hipifyGetConvolutionNdForwardOutputDim(descriptor, x, w, (int)sizes.size(), sizes.data()); });
-    job.require(sizes == out.sizes);
+    job.require(sizes == out.sizes && filter.size(0) % std::max(in.size(1) / filter.size(1), 1) == 0);
     for (miopenDataType_t type : {in.type, filter.type, out.type})
-      if (type != miopenFloat && type != miopenHalf && type != miopenBFloat16)
-        job.then([] { return __HIPIFY_NOT_IN_MIOPEN("MIOpen convolves neither in double precision nor in integers"); });
+      if (type != miopenFloat && type != miopenHalf && type != miopenBFloat16 && type != miopenDouble)
+        job.then([] { return __HIPIFY_NOT_IN_MIOPEN("convolutions of integers are not translated"); });
     int device = 0;
     job.then([&] { return hipGetDevice(&device) ? miopenStatusNotInitialized : miopenStatusSuccess; });
     problem = {{device, direction, in.type, filter.type, out.type},
@@ -51,7 +51,7 @@ public:
                noted.strides,
                noted.dilations};
     plan = Plans::get(problem);
-    if (plan.solutions.empty()) {
+    if (!plan.is_chosen) {
       job.then([&] { return choose(in, out, device); });
       Plans::set(problem, plan);
     }
@@ -63,15 +63,11 @@ public:
     const bool is_flipped = noted.mode == hipifyFlippedConvolution;
     const Tensor used = is_flipped ? job.scratch(w.shape()) : w;
     if (is_flipped && direction != backward_weights) flip(w, used);
-    job.then([&] {
-      miopenStatus_t status;
-      while ((status = launch(x, used, y, workspace, size)) && plan.solutions.size() > 1) {
-        plan.solutions.erase(plan.solutions.begin());
-        solution = plan.solutions[0];
-        Plans::set(problem, plan);
-      }
-      return status;
-    });
+    while (!job.has_failed() && !plan.solutions.empty() && launch(x, used, y, workspace, size)) {
+      plan.solutions.erase(plan.solutions.begin());
+      Plans::set(problem, plan);
+    }
+    if (plan.solutions.empty()) convolve_directly(x, used, y);
     if (is_flipped && direction == backward_weights) flip(used, w);
   }
 
@@ -93,6 +89,7 @@ public:
 
 private:
   struct Plan {
+    bool is_chosen = false;
     miopenDataType_t type = miopenFloat;
     // The first is used, and the others stand by: MIOpen also offers those whose kernels it cannot build.
     std::vector<miopenConvSolution_t> solutions;
@@ -112,7 +109,9 @@ private:
     // There MIOpen rounds the halves of a gradient to bfloat16.
     const bool loses_bits =
         in.type == miopenHalf && direction != forward && std::string(gpu.gcnArchName).find("gfx90a") == 0;
-    job.type = plan.type = in.type == filter.type && in.type == out.type && !loses_bits ? in.type : miopenFloat;
+    job.type = plan.type = in.type == filter.type && in.type == out.type && !loses_bits ? in.type : in.real();
+    plan.is_chosen = true;
+    if (plan.type == miopenDouble) return miopenStatusSuccess;
     const miopenTensorDescriptor_t x = job.for_miopen(in), w = job.for_miopen(filter), y = job.for_miopen(out);
     constexpr size_t room = 32;
     miopenConvSolution_t found[room];
@@ -123,12 +122,14 @@ private:
             ? miopenConvolutionBackwardDataGetSolution(job.handle, y, w, descriptor, x, room, &count, found)
             : miopenConvolutionBackwardWeightsGetSolution(job.handle, y, x, descriptor, w, room, &count, found));
     plan.solutions.assign(found, found + count);
-    return count ? miopenStatusSuccess : __HIPIFY_NOT_IN_MIOPEN("MIOpen has no kernel for this convolution");
+    return miopenStatusSuccess;
   }
 
   miopenStatus_t launch(Tensor x, Tensor w, Tensor y, void* workspace, size_t size) {
+    solution = plan.solutions[0];
     if (!workspace || size < solution.workspace_size) workspace = job.scratch(size = solution.workspace_size);
-    if (size && !workspace) return miopenStatusAllocFailed;
+    // The job reports that memory has run out, which is no fault of this solution.
+    if (job.has_failed()) return miopenStatusSuccess;
     const uint64_t id = solution.solution_id;
     if (direction == forward)
       return miopenConvolutionForwardImmediate(job.handle, w.descriptor, w.data, x.descriptor, x.data, descriptor,
@@ -138,6 +139,14 @@ private:
                                                     x.descriptor, x.data, workspace, size, id);
     return miopenConvolutionBackwardWeightsImmediate(job.handle, y.descriptor, y.data, x.descriptor, x.data, descriptor,
                                                      w.descriptor, w.data, workspace, size, id);
+  }
+
+  void convolve_directly(Tensor x, Tensor w, Tensor y) {
+    const int groups = x.shape().size(1) / filter.size(1);
+    const auto formula = [&](const char* body) { return direct::formula(job, noted, groups, body); };
+    if (direction == forward) job.gather(formula(direct::forward), {x, w}, {y});
+    if (direction == backward_data) job.gather(formula(direct::backward_data), {y, w}, {x});
+    if (direction == backward_weights) job.gather(formula(direct::backward_weights), {x, y}, {w});
   }
 
   void flip(Tensor from, Tensor to) {

@@ -50,6 +50,8 @@ public:
     if (!status) status = step();
   }
 
+  bool has_failed() const { return status; }
+
   bool require(bool condition) {
     then([&] { return condition ? miopenStatusSuccess : miopenStatusBadParm; });
     return condition;
@@ -146,17 +148,17 @@ public:
   // Gives `call` the first tensor's descriptor, with 4 axes, if MIOpen takes all and `target` as they are. Returns
   // whether it worked. Some packages of MIOpen cannot build its kernels, so a call that has failed is not tried again.
   template <class Call> bool by_miopen(std::initializer_list<Tensor> tensors, const Target& target, Call call) {
-    static std::atomic<bool> has_failed{false};
+    static std::atomic<bool> is_broken{false};
     const Shape shape = tensors.begin()->shape();
     const auto suits = [&](const Tensor& tensor) {
       return tensor.data && tensor.shape().type == miopenFloat && tensor.shape().is_packed();
     };
-    if (has_failed || !target.is_plain() || !suits(target.tensor) ||
+    if (is_broken || !target.is_plain() || !suits(target.tensor) ||
         !std::all_of(tensors.begin(), tensors.end(), suits))
       return false;
     const miopenTensorDescriptor_t descriptor = flat(shape);
     const bool has_worked = status || !call(descriptor);
-    if (!has_worked) has_failed = true;
+    if (!has_worked) is_broken = true;
     return has_worked;
   }
 
