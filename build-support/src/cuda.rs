@@ -1,10 +1,11 @@
-//! Building for NVIDIA GPUs, which the `cc` crate knows how to do.
+//! Building for NVIDIA GPUs, with NVIDIA's nvcc.
 
-use std::{env, path::PathBuf};
+use std::{env, path::PathBuf, process::Command};
 
+use hipify_compile::run_tool;
 use hipify_toolkit::{Capability, Error, Setting};
 
-use crate::{Build, rerun_if_changed, watched_variable};
+use crate::{Build, library, rerun_if_changed, warn, watched_variable};
 
 pub fn find_nvcc() -> Option<PathBuf> {
     let roots = ["CUDA_PATH", "CUDA_HOME", "CUDA_ROOT"].into_iter().filter_map(watched_variable);
@@ -17,22 +18,25 @@ pub fn find_nvcc() -> Option<PathBuf> {
 
 pub fn compile(build: &Build, name: &str) -> Result<(), Error> {
     let nvcc = find_nvcc().ok_or_else(|| Error::new("no nvcc found", "install the CUDA toolkit, or set CUDA_PATH"))?;
-    let mut cc = cc::Build::new();
-    // `-G`, which `cc` passes in debug builds, would leave the kernels unoptimised.
-    cc.cuda(true).cudart("none").compiler(&nvcc).debug(false).warnings(false);
-    cc.files(&build.files).includes(&build.includes).flags(&build.flags);
+    let mut flags = vec!["-Xcompiler=-fPIC".to_owned()];
     let capability = watched_variable(Setting::ComputeCapability.variable());
-    if !build.flags.iter().any(|flag| ["arch", "gpu-architecture", "generate-code"].iter().any(|it| flag.contains(it)))
-    {
+    let names_gpu = |flag: &String| ["arch", "gencode", "generate-code"].iter().any(|it| flag.contains(it));
+    if !build.flags.iter().any(names_gpu) {
         let capability = capability.map(|text| text.parse::<Capability>().map_err(Error::plain)).transpose()?;
-        cc.flag(capability.map_or("-arch=native".to_owned(), |it| format!("-arch=sm_{}", it.number())));
+        flags.push(capability.map_or("-arch=native".to_owned(), |it| format!("-arch=sm_{}", it.number())));
     }
-    cc.try_compile(name).map_err(Error::plain)?;
+    library::build(build, name, |arguments| {
+        run_tool(Command::new(&nvcc).args(&flags).args(arguments), &[]).map(|printed| warn(&printed.log))
+    })?;
+    build.files.iter().for_each(rerun_if_changed);
     // nvcc does not say which headers it read, so their folders stand for them.
-    let folders = build.files.iter().filter_map(|file| file.parent()).filter(|folder| folder.is_dir());
-    build.files.iter().chain(&build.includes).map(PathBuf::as_path).chain(folders).for_each(rerun_if_changed);
-    if let Some(toolkit) = nvcc.ancestors().nth(2) {
-        println!("cargo::rustc-link-search=native={}", toolkit.join("lib64").display());
+    let folders = build.files.iter().filter_map(|file| file.parent());
+    folders.chain(build.includes.iter().map(PathBuf::as_path)).for_each(library::watch_folder);
+    // NVIDIA's installer has the first, and conda's packages the second.
+    let mut folders =
+        nvcc.ancestors().nth(2).into_iter().flat_map(|toolkit| ["lib64", "lib"].map(|it| toolkit.join(it)));
+    if let Some(libraries) = folders.find(|folder| folder.join("libcudart.so").exists()) {
+        println!("cargo::rustc-link-search=native={}", libraries.display());
     }
     Ok(())
 }

@@ -6,6 +6,7 @@
 
 mod backend;
 mod cuda;
+mod library;
 mod rocm;
 
 use std::{
