@@ -15,6 +15,8 @@ use crate::{
 };
 
 const PRELUDE: &str = "hipify/prelude.h";
+const PRECOMPILE: &str =
+    "-S -Xclang -emit-pch -Xclang -fno-pch-timestamp -fpch-instantiate-templates -fuse-cuid=none -o - -";
 
 pub struct FrontEnd<'a> {
     compiler: &'a Compiler<'a>,
@@ -96,8 +98,7 @@ impl<'a> FrontEnd<'a> {
         let made = self.compiler.cache.run(Step { key, sharing: Sharing::ThisMachine, roots: &roots }, |_| {
             let (lookups, depfile) = (self.lookups(&[]), self.scratch.path("depfile"));
             let mut clang = self.clang(pass, &roots, &depfile);
-            self.add_toolkit(&mut clang)
-                .args("-S -Xclang -emit-pch -Xclang -fno-pch-timestamp -fuse-cuid=none -o - -".split(' '));
+            self.add_toolkit(&mut clang).args(PRECOMPILE.split(' '));
             let bytes = process::run(&mut clang, text.as_bytes())?.output;
             // The log holds the list of headers, which `inputs` lack the toolkit's of.
             let (log, mut inputs) = (fs_err::read_to_string(&depfile)?, Inputs::default());

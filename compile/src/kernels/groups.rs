@@ -19,7 +19,7 @@ pub fn split(module: &Module) -> Option<Vec<Vec<usize>>> {
     let kernels: Vec<_> = of_kind(Kind::Kernel).collect();
     let ends_group = |&kernel: &usize| Digest::of(module.items[kernel].name).as_ref()[0] % KERNELS_PER_GROUP == 0;
     let mut groups: Vec<_> = kernels.split_inclusive(ends_group).map(<[usize]>::to_vec).collect();
-    if groups.len() < 2 {
+    if groups.len() < 2 || kernels.len() < KERNELS_PER_GROUP.into() {
         return None;
     }
     let reaches = |roots: &[usize]| module.reachable(roots, |item| item.kind != Kind::Support);
