@@ -116,7 +116,7 @@ fn host_files_agree_with_cuda_files_on_the_types() {
          printf(\"%g %d %d\", p->w, count(), CUDART_VERSION); }\n",
     );
     sandbox.hipify(&format!("{NVCC} main.cpp count.c kernel.cu -o program")).succeeds();
-    assert_eq!(sandbox.run("program"), "7 1 12040");
+    assert_eq!(sandbox.run("program"), "7 1 12050");
 }
 
 #[test]

@@ -39,7 +39,7 @@ pub struct SettingFlags {
     /// The NVIDIA GPU that programs are told they have [default: 8.0]
     #[arg(long, global = true, value_name = "X.Y")]
     compute_capability: Option<String>,
-    /// The CUDA version that programs are told they have [default: 12.4]
+    /// The CUDA version that programs are told they have [default: 12.5]
     #[arg(long, global = true, value_name = "X.Y")]
     cuda_version: Option<String>,
     /// Run programs on an emulated GPU of the first gfx target

@@ -37,7 +37,7 @@ impl Setting {
             Self::ComputeCapability => ("compute-capability", "CUDA_COMPUTE_CAP", "8.0"),
             Self::CrateCapabilities => ("crates", "CARGO_HIPIFY_CRATE_CAPABILITIES", ""),
             // Crates panic on a version that is newer than they are, and this one is known to most.
-            Self::CudaVersion => ("cuda-version", "CARGO_HIPIFY_CUDA_VERSION", "12.4"),
+            Self::CudaVersion => ("cuda-version", "CARGO_HIPIFY_CUDA_VERSION", "12.5"),
             Self::Emulate => ("emulate", "CARGO_HIPIFY_EMULATE", "false"),
         }
     }
