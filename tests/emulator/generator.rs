@@ -23,7 +23,7 @@ const INTEGER: &[&str] = &[
 #[rustfmt::skip]
 const FLOAT: &[&str] = &[
     "{} + {}", "{} - {} + uniform.zero", "{} * {}", "{} / {}", "-{} * {}", "fused({}, {}, {})",
-    "fused(-{}, {}, __builtin_elementwise_abs({}))", "-__builtin_elementwise_abs({}) + {}",
+    "fused(-{}, {}, __builtin_elementwise_abs({}))", "-__builtin_elementwise_abs({}) + {} + uniform.zero",
     "{bool} ? {} : -{}", "__builtin_elementwise_floor({})", "__builtin_elementwise_ceil({})",
     "__builtin_elementwise_trunc({})", "__builtin_elementwise_rint({})", "__builtin_elementwise_round({})",
     "__builtin_elementwise_sqrt({})",
