@@ -155,8 +155,7 @@ fn what_rocm_would_get_wrong_is_refused_at_run_time() {
     sandbox.hipify(&format!("{NVCC} a.cpp -o program")).succeeds();
     let ran = emulated(&sandbox.path("program"), "gfx90a").finish();
     assert_eq!(ran.stdout, "11111");
-    for cause in ["only by integers", "bit mask", "data type", "of integers are", "CUDNN_BACKEND_RESAMPLE_DESCRIPTOR"]
-    {
+    for cause in ["only by integers", "bit mask", "data type", "of integers are", "CUDNN_BACKEND_RESAMPLE_DESCRIPTOR"] {
         assert!(ran.stderr.contains(cause), "{}", ran.stderr);
     }
 }
