@@ -8,6 +8,7 @@
 
 #include "../cuda/functional"
 #include "../cuda/std/limits"
+#include "radix_rank.h"
 #include "rocm_begin.h"
 
 // hipCUB's own would put it in an inline namespace, where ours could not replace a name.

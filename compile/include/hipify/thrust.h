@@ -7,6 +7,7 @@
 
 #include "../cuda/functional"
 #include "../cuda/std/limits"
+#include "radix_rank.h"
 
 // Without an inline namespace, rocThrust's `hip` can be named before it is defined.
 #define THRUST_DISABLE_ABI_NAMESPACE
