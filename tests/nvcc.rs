@@ -131,3 +131,20 @@ fn kernels_of_different_groups_share_their_variables() {
         assert_eq!(sandbox.run("program"), "116 7\n");
     }
 }
+
+#[test]
+fn zero_minus_zero_is_positive() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        r#"#include <cstdio>
+        __global__ void k(float x, double y) {
+          float sum = 0;
+          sum -= x;
+          printf("%g %g %g\n", sum * 3, -fabsf(x) + 0.0f, 1 / (0.0 - y));
+        }
+        int main() { k<<<1, 1>>>(0, 0); return cudaDeviceSynchronize(); }"#,
+    );
+    sandbox.hipify("nvcc a.cu -o program").succeeds();
+    assert_eq!(sandbox.run("program"), "0 0 inf\n");
+}

@@ -21,7 +21,7 @@ const INLINING: &str = "-O1";
 const OPTIMISATION: &str = "-O3";
 
 /// What the keys of lowered code depend on, beside the IR.
-pub const DIGESTS: [&str; 2] = [hipify_ptx::DIGEST, HEADERS.digest];
+pub const DIGESTS: [&str; 3] = [env!("SOURCE_DIGEST"), hipify_ptx::DIGEST, HEADERS.digest];
 
 /// The optimised IR to generate code from, or `None` if `ir` has nothing to lower and is as it was.
 pub fn lower(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Option<String>> {
@@ -60,11 +60,7 @@ impl Lowering<'_> {
     }
 
     fn optimise(&self, ir: &str, flags: &[&str]) -> Result<String> {
-        let mut clang = kernels::clang(self.compiler, self.gfx);
-        // Otherwise a function that is linked in can end up with two values of one name.
-        clang.args(flags).args(["-fno-discard-value-names", "-S", "-emit-llvm"]);
-        let printed = process::run(&mut clang, ir.as_bytes())?;
-        Ok(String::from_utf8_lossy(&printed.output).into_owned())
+        kernels::optimise(self.compiler, ir, self.gfx, flags)
     }
 
     fn with_routines(&self, lowered: Lowered) -> Result<String> {

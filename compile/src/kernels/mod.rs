@@ -2,6 +2,7 @@
 
 mod groups;
 mod module;
+mod workarounds;
 
 use std::process::Command;
 
@@ -40,19 +41,29 @@ pub fn generate(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Made> {
 }
 
 /// Clang, to read IR from its standard input and write to its standard output.
-pub fn clang(compiler: &Compiler, gfx: &str) -> Command {
+fn clang(compiler: &Compiler, gfx: &str) -> Command {
     let mut clang = compiler.rocm.tool("clang");
     clang.arg(format!("-mcpu={gfx}")).args(CODE_GENERATION.split_whitespace());
     clang
 }
 
+/// `ir` after the optimiser, which `flags` control.
+pub fn optimise(compiler: &Compiler, ir: &str, gfx: &str, flags: &[&str]) -> Result<String> {
+    let printed = process::run(clang(compiler, gfx).args(flags).args(["-S", "-emit-llvm"]), ir.as_bytes())?;
+    Ok(String::from_utf8_lossy(&printed.output).into_owned())
+}
+
 fn generate_group(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Made> {
-    let key = Key::new("kernels").with("ROCm", compiler.rocm.identity).with("flags", CODE_GENERATION);
-    let key = key.with_list("the lowering", lowering::DIGESTS);
+    let key = Key::new("kernels").with("ROCm", compiler.rocm.identity).with_list("cargo-hipify", lowering::DIGESTS);
     compiler.shared_step(&key.with("target", gfx).with("IR", ir), |_| {
-        let (mut clang, optimised) = (clang(compiler, gfx), lowering::lower(compiler, ir, gfx)?);
+        let optimised = match lowering::lower(compiler, ir, gfx)? {
+            None if workarounds::may_subtract_from_zero(ir) => Some(optimise(compiler, ir, gfx, &["-O3"])?),
+            lowered => lowered,
+        };
+        let (mut clang, optimised) = (clang(compiler, gfx), optimised.as_deref().map(workarounds::with_hidden_zeros));
         clang.args(["-O3", "-c"]).args(optimised.iter().flat_map(|_| ["-Xclang", "-disable-llvm-passes"]));
-        let printed = process::run(&mut clang, optimised.as_deref().unwrap_or(ir).as_bytes())?;
+        let ir = workarounds::with_whole_registers(optimised.as_deref().unwrap_or(ir), gfx);
+        let printed = process::run(&mut clang, ir.as_bytes())?;
         Ok(Made { bytes: printed.output, log: printed.log, ..Made::default() })
     })
 }
