@@ -12,7 +12,7 @@ const KERNELS_PER_GROUP: u8 = 12;
 /// The roots of each group, or `None` if the module has to be compiled whole.
 pub fn split(module: &Module) -> Option<Vec<Vec<usize>>> {
     let of_kind = |kind| (0..module.items.len()).filter(move |&item| module.items[item].kind == kind);
-    if of_kind(Kind::Special).next().is_some() || module.has_function_pointers() {
+    if of_kind(Kind::Special).next().is_some() || module.calls_through_pointers() || module.holds_a_kernels_address() {
         return None;
     }
     // The names decide where groups end, so that a new kernel moves no other boundary.
@@ -44,4 +44,21 @@ pub fn split(module: &Module) -> Option<Vec<Vec<usize>>> {
         merged.entry(leader).or_default().extend(roots);
     }
     (merged.len() > 1).then(|| merged.into_values().collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_split(statement: &str) -> bool {
+        let kernel = |number| format!("define amdgpu_kernel void @k{number}(ptr %0) {{\n  {statement}\n}}\n");
+        let ir: String = (0..60).map(kernel).chain(["define void @f() {\n}\n".to_owned()]).collect();
+        split(&Module::parse(&ir)).is_some()
+    }
+
+    #[test]
+    fn a_functions_address_keeps_a_file_whole_only_if_it_may_be_used() {
+        assert!(is_split("call void @f()") && is_split("store ptr @f, ptr %0"));
+        assert!(!is_split("call void %0(ptr @f)") && !is_split("store ptr @k1, ptr %0"));
+    }
 }

@@ -36,7 +36,6 @@ struct Reference {
     /// In the item's text.
     span: Range<usize>,
     item: usize,
-    is_call: bool,
 }
 
 pub struct Module<'a> {
@@ -49,12 +48,11 @@ impl<'a> Module<'a> {
     pub fn parse(ir: &'a str) -> Self {
         let mut items = top_level_items(ir);
         let index: HashMap<_, _> = items.iter().enumerate().map(|(number, item)| (item.name, number)).collect();
-        for (number, item) in items.iter_mut().enumerate() {
+        for item in &mut items {
             item.references = references(item.text, &index);
-            // A function's own name is no use of it, and a bare `comdat` means the one of that name.
-            item.references.iter_mut().filter(|it| it.item == number).for_each(|it| it.is_call = true);
+            // A bare `comdat` means the one of that name.
             let comdat = item.name.strip_prefix('@').and_then(|name| index.get(format!("${name}").as_str()));
-            item.references.extend(comdat.map(|&item| Reference { span: 0..0, item, is_call: false }));
+            item.references.extend(comdat.map(|&item| Reference { span: 0..0, item }));
         }
         let lists = USED_LISTS.iter().filter_map(|name| index.get(name));
         let used =
@@ -62,11 +60,18 @@ impl<'a> Module<'a> {
         Self { used: used.collect(), items }
     }
 
-    /// Whether code or data holds the address of a function. Any indirect call of the module might then reach it.
-    pub fn has_function_pointers(&self) -> bool {
-        let holders = self.items.iter().filter(|item| item.kind != Kind::Support && !USED_LISTS.contains(&item.name));
-        let mut references = holders.flat_map(|item| &item.references);
-        references.any(|it| !it.is_call && matches!(self.items[it.item].kind, Kind::Function | Kind::Kernel))
+    /// Such a call might reach any function whose address is taken, also by a kernel of another group.
+    pub fn calls_through_pointers(&self) -> bool {
+        let is_called = |text: &str, value: usize| text.as_bytes().get(end_of_name(text, value)) == Some(&b'(');
+        let has_call = |item: &Item| item.text.match_indices(" %").any(|(at, _)| is_called(item.text, at + 1));
+        self.items.iter().filter(|item| matches!(item.kind, Kind::Function | Kind::Kernel)).any(has_call)
+    }
+
+    /// The holder's group would get a second copy of that kernel.
+    pub fn holds_a_kernels_address(&self) -> bool {
+        let holders = self.items.iter().enumerate().filter(|(_, item)| item.kind != Kind::Support);
+        let mut references = holders.flat_map(|(holder, item)| item.references.iter().map(move |it| (holder, it.item)));
+        references.any(|(holder, item)| holder != item && self.items[item].kind == Kind::Kernel)
     }
 
     /// `roots` and all that they refer to and that passes `follow`, in the order of first use.
@@ -220,8 +225,7 @@ fn references(text: &str, index: &HashMap<&str, usize>) -> Vec<Reference> {
             (b'%', Some(b'0'..=b'9')) => at + 2,
             (b'@' | b'%' | b'$' | b'#' | b'!', _) => {
                 let end = end_of_name(text, at);
-                let is_call = bytes.get(end) == Some(&b'(');
-                references.extend(index.get(&text[at..end]).map(|&item| Reference { span: at..end, item, is_call }));
+                references.extend(index.get(&text[at..end]).map(|&item| Reference { span: at..end, item }));
                 end
             }
             _ => at + 1,
