@@ -24,6 +24,11 @@ pub enum Trial {
 
 const GPU_TESTS: &[&str] = &["cuda", "gpu"];
 
+const CUDARC_LEFT_OUT: &[(&str, &str)] = &[
+    ("_faster", "It times the GPU's memory, which the emulator does not model"),
+    ("test_pooling", "It reads past its buffer, which the emulator refuses"),
+];
+
 const fn suite(
     name: &'static str,
     version: &'static str,
@@ -42,6 +47,11 @@ impl Published {
         Self { variant, ..self }
     }
 
+    const fn without(self, left_out: &'static [(&'static str, &'static str)]) -> Self {
+        let Trial::Suite { arguments, only, .. } = self.trial else { panic!("only a suite has tests to leave out") };
+        Self { trial: Trial::Suite { arguments, only, left_out }, ..self }
+    }
+
     pub fn title(&self) -> String {
         format!("{} {} {}", self.name, self.version, self.variant).trim_end().to_owned()
     }
@@ -51,10 +61,10 @@ impl Published {
 pub const CRATES: &[Published] = &[
     suite("candle-core", "0.11.1", "--features cuda,cudnn", GPU_TESTS),
     suite("candle-nn", "0.11.1", "--features cuda,cudnn", GPU_TESTS),
-    suite("cudarc", "0.19.10", "--lib --features cuda-version-from-build-system,cudnn,f16", &[]),
-    suite("cudarc", "0.19.10", "--lib --no-default-features --features std,driver,runtime,nvrtc,cublas,cublaslt,curand,cuda-version-from-build-system,cudnn,f16,dynamic-linking", &[]).called("dynamic-linking"),
-    suite("cudarc", "0.19.10", "--lib --no-default-features --features std,driver,runtime,nvrtc,cublas,cublaslt,curand,cuda-version-from-build-system,cudnn,f16,static-linking", &[]).called("static-linking"),
-    suite("cudarc", "0.16.6", "--lib --features cuda-version-from-build-system,cudnn", &[]),
+    suite("cudarc", "0.19.10", "--lib --features cuda-version-from-build-system,cudnn,f16", &[]).without(CUDARC_LEFT_OUT),
+    suite("cudarc", "0.19.10", "--lib --no-default-features --features std,driver,runtime,nvrtc,cublas,cublaslt,curand,cuda-version-from-build-system,cudnn,f16,dynamic-linking", &[]).called("dynamic-linking").without(CUDARC_LEFT_OUT),
+    suite("cudarc", "0.19.10", "--lib --no-default-features --features std,driver,runtime,nvrtc,cublas,cublaslt,curand,cuda-version-from-build-system,cudnn,f16,static-linking", &[]).called("static-linking").without(CUDARC_LEFT_OUT),
+    suite("cudarc", "0.16.6", "--lib --features cuda-version-from-build-system,cudnn", &[]).without(CUDARC_LEFT_OUT),
     suite("dfdx", "0.13.0", "--lib --features cuda", &[]),
     suite("neptune", "13.0.0", "--lib --release --features cuda,arity8,arity11", &["test_tree_builder", "test_column_tree_builder"]),
     program("candle-transformers", "0.11.1", "examples/minilm").called("with all-MiniLM-L6-v2"),
