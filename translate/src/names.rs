@@ -1,6 +1,6 @@
 //! CUDA's host API and headers under their ROCm names.
 
-use hipify_mappings::{Action, Kind, Library, Mapping, table::Rewrite};
+use hipify_mappings::{Action, Kind, Lacking, Library, Mapping, table::Rewrite};
 
 use crate::{
     Dnn, Include, IncludeKind, Program, Refusal,
@@ -32,6 +32,10 @@ impl<'a> Renamer<'a> {
     /// Replaces the name of a header that is not the program's, if ROCm's has another.
     pub fn header(&mut self, include: &Include, index: usize, edits: &mut Edits) {
         let action = hipify_mappings::header(&include.name).filter(|_| include.kind != IncludeKind::Computed);
+        if let Some(lacking) = Lacking::with_header(&include.name).filter(|_| !include.is_question) {
+            self.found.names_cuda = true;
+            return self.refuse(index, lacking.cause(), &lacking.way_out());
+        }
         self.found.names_cuda |= action.is_some();
         if action.is_some() {
             self.found.libraries.extend(libraries_of(&include.name).iter().chain(&[Library::Runtime]));
