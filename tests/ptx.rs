@@ -195,3 +195,35 @@ fn every_opcode_is_in_a_recorded_program() {
     let words: Vec<_> = text.split([' ', '"', '\n', ';']).filter_map(|name| name.split('.').next()).collect();
     assert_eq!(hipify_ptx::opcodes().filter(|opcode| !words.contains(opcode)).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn many_products_are_calls_with_the_same_result() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cu",
+        r#"#include <cstdio>
+        __global__ void k(int *out) {
+          int c[2] = {};
+          #pragma unroll UNROLLED
+          for (unsigned i = 0; i < 64; i++)
+            asm("mma.sync.aligned.m8n8k16.row.col.s32.s8.s8.s32 {%0, %1}, {%2}, {%3}, {%0, %1};"
+                : "+r"(c[0]), "+r"(c[1]) : "r"((threadIdx.x + i) * 2654435761u), "r"(threadIdx.x * 40503u + i));
+          out[threadIdx.x] = c[0] - 3 * c[1];
+        }
+        int main() {
+          int *out;
+          cudaMallocManaged(&out, 96 * 4);
+          k<<<1, 96>>>(out);
+          cudaDeviceSynchronize();
+          for (int i = 0; i < 96; i++) printf("%d ", out[i]);
+        }"#,
+    );
+    let [inlined, called] = [1, 64].map(|unrolled| {
+        sandbox.hipify(&format!("nvcc --gfx gfx942,gfx1100 -DUNROLLED={unrolled} a.cu -o program")).succeeds();
+        let has_calls = memchr::memmem::find(&fs::read(sandbox.path("program")).unwrap(), b"tile_products").is_some();
+        assert_eq!(has_calls, unrolled > 1);
+        ["gfx942", "gfx1100"].map(|gfx| emulated(&sandbox.path("program"), gfx).succeeds())
+    });
+    assert_eq!(called, inlined);
+    assert_eq!(called[0], called[1]);
+}

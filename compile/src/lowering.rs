@@ -20,6 +20,10 @@ const ROUTINE_FLAGS: &str = "-x hip --offload-device-only -nogpuinc -nostdinc++ 
 const INLINING: &str = "-O1";
 const OPTIMISATION: &str = "-O3";
 
+/// Register allocation takes minutes on a function with hundreds of inlined matrix products, so there they are calls.
+const MOST_INLINED_PRODUCTS: usize = 48;
+const MANY_PRODUCTS: &str = "#define __HIPIFY_MANY_PRODUCTS__\n";
+
 /// What the keys of lowered code depend on, beside the IR.
 pub const DIGESTS: [&str; 3] = [env!("SOURCE_DIGEST"), hipify_ptx::DIGEST, HEADERS.digest];
 
@@ -39,6 +43,12 @@ pub fn lower(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Option<String>>
     lowering.with_routines(schedule::apply(&exposed).map_err(|refusals| lowering.error(refusals))?).map(Some)
 }
 
+/// What code generation needs for the IR that [`lower`] gave.
+pub fn code_flags(ir: &str) -> &'static [&'static str] {
+    // Allocating registers across that many calls is as slow again, unless they follow the plain calling convention.
+    if ir.contains("tile_products") { &["-mllvm", "-enable-ipra=0"] } else { &[] }
+}
+
 struct Lowering<'a> {
     compiler: &'a Compiler<'a>,
     gfx: &'a str,
@@ -54,7 +64,13 @@ impl Lowering<'_> {
         loop {
             match inline::lower(&inlined).map_err(|refusals| self.error(refusals))? {
                 Step::InlineMore(ir) => inlined = self.optimise(&ir, &[INLINING])?,
-                Step::Done(lowered) => return self.with_routines(lowered).map(inline::finish),
+                Step::Done(mut lowered) => {
+                    let has_many = |function: &str| function.matches("mma.s").count() > MOST_INLINED_PRODUCTS;
+                    if !self.is_exposed && inlined.split("\ndefine ").any(has_many) {
+                        lowered.routines.insert_str(0, MANY_PRODUCTS);
+                    }
+                    return self.with_routines(lowered).map(inline::finish);
+                }
             }
         }
     }

@@ -63,7 +63,7 @@ fn generate_group(compiler: &Compiler, ir: &str, gfx: &str) -> Result<Made> {
         let (mut clang, optimised) = (clang(compiler, gfx), optimised.as_deref().map(workarounds::with_hidden_zeros));
         clang.args(["-O3", "-c"]).args(optimised.iter().flat_map(|_| ["-Xclang", "-disable-llvm-passes"]));
         let ir = workarounds::with_whole_registers(optimised.as_deref().unwrap_or(ir), gfx);
-        let printed = process::run(&mut clang, ir.as_bytes())?;
+        let printed = process::run(clang.args(lowering::code_flags(&ir)), ir.as_bytes())?;
         Ok(Made { bytes: printed.output, log: printed.log, ..Made::default() })
     })
 }
