@@ -38,6 +38,11 @@ struct Source<'a> {
 }
 
 pub fn rewrite(bytes: &[u8], tokens: &[Token], mode: Mode, edits: &mut Edits) -> Vec<Refusal> {
+    let may_be_constraint =
+        |pair: &[Token]| pair[0].kind == Kind::String && (pair[1].is(b'(') || pair[1].kind == Kind::DirectiveEnd);
+    if memchr::memmem::find(bytes, b"asm").is_none() && !tokens.windows(2).any(may_be_constraint) {
+        return Vec::new();
+    }
     let source = Source { bytes, tokens };
     let (statements, loose_constraints) = source.statements();
     let statements = statements.iter().filter(|statement| source.is_ptx(statement));

@@ -29,6 +29,7 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Token {
     pub kind: Kind,
+    has_backslash: bool,
     start: u32,
     end: u32,
 }
@@ -43,18 +44,20 @@ impl Token {
     }
 
     /// The token as the compiler reads it, without line continuations.
+    #[inline]
     pub fn text<'a>(&self, source: &'a [u8]) -> Cow<'a, [u8]> {
         let written = &source[self.span()];
-        if !written.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
-            return Cow::Borrowed(written);
-        }
-        let (mut text, mut at) = (Vec::new(), skip_continuations(written, 0));
-        while let Some(&byte) = written.get(at) {
-            text.push(byte);
-            at = skip_continuations(written, at + 1);
-        }
-        Cow::Owned(text)
+        if self.has_backslash { Cow::Owned(without_continuations(written)) } else { Cow::Borrowed(written) }
     }
+}
+
+fn without_continuations(written: &[u8]) -> Vec<u8> {
+    let (mut text, mut at) = (Vec::new(), skip_continuations(written, 0));
+    while let Some(&byte) = written.get(at) {
+        text.push(byte);
+        at = skip_continuations(written, at + 1);
+    }
+    text
 }
 
 /// Where the program starts: after a byte order mark, if there is one.
@@ -73,11 +76,13 @@ pub fn newline_of(source: &[u8]) -> &'static str {
 
 /// `source` must be shorter than 4 GiB.
 pub fn tokenize(source: &[u8]) -> Vec<Token> {
-    let mut lexer = Lexer { source, tokens: Vec::with_capacity(source.len() / 3), in_directive: false };
+    let tokens = Vec::with_capacity(source.len() / 3);
+    let mut lexer = Lexer { source, tokens, in_directive: false, backslash: next_backslash(source, 0) };
     let (mut at, mut at_line_start) = (start_of_text(source), true);
     while let Some(&byte) = source.get(at) {
         at = match byte {
-            b' ' | b'\t' | 0x0b | 0x0c => at + 1,
+            b' ' => at + source[at..].iter().take_while(|&&byte| byte == b' ').count(),
+            b'\t' | 0x0b | 0x0c => at + 1,
             b'\n' | b'\r' => {
                 lexer.end_directive(at);
                 at_line_start = true;
@@ -112,6 +117,10 @@ fn skip_continuations(source: &[u8], mut at: usize) -> usize {
     at
 }
 
+fn next_backslash(source: &[u8], from: usize) -> usize {
+    memchr(b'\\', &source[from..]).map_or(source.len(), |distance| from + distance)
+}
+
 fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$' || !byte.is_ascii()
 }
@@ -120,11 +129,17 @@ struct Lexer<'a> {
     source: &'a [u8],
     tokens: Vec<Token>,
     in_directive: bool,
+    /// The first from the latest token on.
+    backslash: usize,
 }
 
 impl Lexer<'_> {
     fn push(&mut self, kind: Kind, span: Range<usize>) {
-        self.tokens.push(Token { kind, start: span.start as u32, end: span.end as u32 });
+        if self.backslash < span.start {
+            self.backslash = next_backslash(self.source, span.start);
+        }
+        let has_backslash = self.backslash < span.end;
+        self.tokens.push(Token { kind, has_backslash, start: span.start as u32, end: span.end as u32 });
     }
 
     fn end_directive(&mut self, at: usize) {
@@ -153,7 +168,8 @@ impl Lexer<'_> {
     }
 
     fn end_of_line(&self, at: usize) -> usize {
-        self.end_of_run(at, |_, next| !matches!(self.source[next], b'\n' | b'\r'))
+        let plain = memchr::memchr3(b'\n', b'\r', b'\\', &self.source[at..]).unwrap_or(self.source.len() - at);
+        self.end_of_run(at + plain - 1, |_, next| !matches!(self.source[next], b'\n' | b'\r'))
     }
 
     fn end_of_block_comment(&self, start: usize) -> usize {
@@ -196,7 +212,8 @@ impl Lexer<'_> {
 
     /// An identifier, or a literal that has a prefix.
     fn word(&self, start: usize) -> (Kind, usize) {
-        let end = self.end_of_run(start, |_, next| is_word(self.source[next]));
+        let plain = self.source[start..].iter().take_while(|&&byte| is_word(byte)).count();
+        let end = self.end_of_run(start + plain - 1, |_, next| is_word(self.source[next]));
         match (self.source.get(end), &self.source[start..end]) {
             (Some(b'"'), b"R" | b"u8R" | b"uR" | b"UR" | b"LR") => {
                 (Kind::String, self.end_of_raw_string(end).unwrap_or_else(|| self.end_of_quoted(end, b'"', true)))

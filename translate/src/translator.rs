@@ -35,15 +35,16 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
     let mut renamer = (mode == Mode::Standalone).then(|| Renamer::new(&code, program));
     let mut edits = Edits::default();
     let (mut differing_types, mut may_lock) = (Vec::new(), false);
-    let mut launch_end = 0;
+    let (mut launch_end, mut in_directive) = (0, false);
     for (index, token) in tokens.iter().enumerate() {
-        if let Some(include) = Include::at(source, &tokens, index) {
+        if in_directive && let Some(include) = Include::at(source, &tokens, index) {
             if let Some(renamer) = renamer.as_mut().filter(|_| !is_own(&include)) {
                 renamer.header(&include, index, &mut edits);
             }
             translation.includes.push(include);
         }
         match token.kind {
+            Kind::DirectiveStart | Kind::DirectiveEnd => in_directive = token.kind == Kind::DirectiveStart,
             Kind::Identifier => {
                 let name = token.text(source);
                 if matches!(&*name, b"__TIME__" | b"__DATE__" | b"__TIMESTAMP__") {

@@ -48,7 +48,7 @@ pub fn cold(bench: &Bench) -> Result<()> {
 pub fn warm(bench: &Bench) -> Result<()> {
     // ccache caches objects, not modules.
     let (small, candle) = (Kernels::small(), Kernels { are_modules: false, ..Kernels::candle()? });
-    for (kernels, file) in [(&small, small.files[0].as_path()), (&candle, "mmq_gguf/mmq_quantize.cu".as_ref())] {
+    for (kernels, file) in [(&small, small.files[0].as_path()), (&candle, "moe/moe_align.cu".as_ref())] {
         let compilers = Compilers::new(bench, kernels, ONE_TARGET)?;
         thread::sleep(SETTLING_TIME);
         let mut ccache = bench.command(&bench.rocm.program("ccache"));
