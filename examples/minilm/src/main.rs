@@ -3,8 +3,13 @@
 //! ```sh
 //! cargo hipify run --release -- "One sentence." "Another one."
 //! ```
+//!
+//! The model's 90 MB are kept in the folder `MODEL_DIR`, or else in `target/model`.
 
-use std::{env, fs, path::Path};
+use std::{
+    env, fs, io,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Error, Result, ensure};
 use candle_core::{Device, Tensor};
@@ -12,18 +17,17 @@ use candle_nn::VarBuilder;
 use candle_transformers::models::bert::{BertModel, Config, DTYPE};
 use tokenizers::{PaddingParams, Tokenizer};
 
-const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
+const MODEL: &str = "https://huggingface.co/sentence-transformers/all-MiniLM-L6-v2";
 const SENTENCES: [&str; 3] = ["The cat sleeps.", "A kitten naps.", "Prices rose in May."];
 const TOLERANCE: f32 = 1e-4;
 
 fn main() -> Result<()> {
     let given: Vec<String> = env::args().skip(1).collect();
     let sentences = if given.is_empty() { SENTENCES.map(str::to_owned).to_vec() } else { given };
-    let hub = hf_hub::api::sync::ApiBuilder::from_env().build()?.model(MODEL.to_owned());
-    let config: Config = serde_json::from_slice(&fs::read(hub.get("config.json")?)?)?;
-    let weights = hub.get("model.safetensors")?;
+    let config: Config = serde_json::from_slice(&fs::read(model_file("config.json")?)?)?;
+    let weights = model_file("model.safetensors")?;
 
-    let mut tokenizer = Tokenizer::from_file(hub.get("tokenizer.json")?).map_err(Error::msg)?;
+    let mut tokenizer = Tokenizer::from_file(model_file("tokenizer.json")?).map_err(Error::msg)?;
     let encodings = tokenizer.with_padding(Some(PaddingParams::default())).encode_batch(sentences.clone(), true);
     let encodings = encodings.map_err(Error::msg)?;
     let ids = Tensor::new(Vec::from_iter(encodings.iter().map(|it| it.get_ids().to_vec())), &Device::Cpu)?;
@@ -40,6 +44,18 @@ fn main() -> Result<()> {
     println!("largest difference from the CPU: {largest:e}");
     ensure!(largest < TOLERANCE, "the GPU and the CPU disagree");
     Ok(())
+}
+
+fn model_file(name: &str) -> Result<PathBuf> {
+    let folder = PathBuf::from(env::var_os("MODEL_DIR").unwrap_or("target/model".into()));
+    let (path, partial) = (folder.join(name), folder.join("partial"));
+    if !path.exists() {
+        fs::create_dir_all(&folder)?;
+        let mut download = ureq::get(&format!("{MODEL}/resolve/main/{name}")).call()?.into_reader();
+        io::copy(&mut download, &mut fs::File::create(&partial)?)?;
+        fs::rename(partial, &path)?;
+    }
+    Ok(path)
 }
 
 /// For each sentence, the mean of its tokens' vectors, scaled to length one.
