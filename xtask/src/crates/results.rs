@@ -84,6 +84,10 @@ impl Results {
                 }
             }
         }
+        let untried: Vec<_> = CRATES.iter().map(|it| it.title()).filter(|it| !self.outcomes.contains_key(it)).collect();
+        if !untried.is_empty() {
+            writeln!(page, "\nNot run yet: {}.", untried.join("; "))?;
+        }
         if !exceptions.is_empty() {
             write!(page, "\n## Failed or left out\n\n| Crate | Test | Why |\n|---|---|---|\n{exceptions}")?;
         }
