@@ -1,5 +1,7 @@
 //! What nvcc ignores and clang rejects.
 
+use std::{borrow::Cow, collections::HashSet};
+
 use crate::{code::Code, edits::Edits, lexer::Kind};
 
 /// A pragma with more tokens is left to the compiler.
@@ -15,6 +17,33 @@ pub fn remove(code: &Code, index: usize, word: &[u8], edits: &mut Edits) {
     if is_ignored {
         // A pragma that no compiler knows is skipped, with the rest of its line.
         edits.replace(code.span(index..index + 1), if word == b"unroll" { "unused_unroll" } else { "" });
+    }
+}
+
+/// Removes `__constant__` from parameters and casts, where source that is shared with OpenCL has it, often as a macro.
+pub fn remove_constant_qualifiers(code: &Code, edits: &mut Edits) {
+    if memchr::memmem::find(code.source, b"__constant__").is_none() {
+        return;
+    }
+    let mut spellings = HashSet::from([Cow::Borrowed(b"__constant__".as_slice())]);
+    // For each open parenthesis, whether it may be a macro's, whose argument can declare a variable.
+    let mut is_macros = Vec::new();
+    for (index, token) in code.tokens.iter().enumerate() {
+        let before = index.wrapping_sub(1);
+        match token.kind {
+            Kind::Punctuation(b'(') => is_macros.push(
+                code.kind(before) == Some(Kind::Identifier) && !code.text(before).iter().any(u8::is_ascii_lowercase),
+            ),
+            Kind::Punctuation(b')') => _ = is_macros.pop(),
+            Kind::Identifier if spellings.contains(&code.text(index)) => match code.kind(index + 1) {
+                Some(Kind::DirectiveEnd) if code.is_macro_name(before) => _ = spellings.insert(code.text(before)),
+                Some(Kind::Identifier) if code.is_any(before, b"(,") && is_macros.last() == Some(&false) => {
+                    edits.replace(token.span(), "");
+                }
+                _ => {}
+            },
+            _ => {}
+        }
     }
 }
 
@@ -57,6 +86,14 @@ mod tests {
         let before = |next| is_changed(&format!("#pragma unroll 4\n{next}"));
         assert_eq!(["if (a)", "int a;", "{", "#pragma unroll\nfor (;;)"].map(before), [true; 4]);
         assert_eq!(["for (;;)", "do a; while (b);", "each(i) {", "EACH a;", "#if A"].map(before), [false; 5]);
+    }
+
+    #[test]
+    fn only_parameters_and_casts_stop_being_constant() {
+        let source = b"#define C __constant__\nC int a;\nint f(C int *b, __constant__ int c[2]) { g((C int *)b); }";
+        let changed = b"#define C __constant__\nC int a;\nint f( int *b,  int c[2]) { g(( int *)b); }";
+        assert_eq!(translate(source, Mode::Shim, &|_| false).text.unwrap(), changed);
+        assert!(!is_changed("DECLARE(__constant__ int a[2]); table(__constant__, b);"));
     }
 
     #[test]

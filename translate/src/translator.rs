@@ -85,6 +85,7 @@ pub fn translate_in(program: &Program, source: &[u8], mode: Mode, is_own: &dyn F
     }
     translation.refusals.extend(inline_ptx::rewrite(source, &tokens, mode, &mut edits));
     default_arguments::qualify(&code, &mut edits);
+    ignored::remove_constant_qualifiers(&code, &mut edits);
     (translation.leading_includes, translation.has_only_includes) = includes::leading(source, &tokens);
     translation.text = edits.apply(source);
     translation
